@@ -1,0 +1,1 @@
+"""A terminal workbench for few-shot learning with wrong labels."""

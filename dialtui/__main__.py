@@ -1,0 +1,3 @@
+from dialtui.cli import main
+
+main()

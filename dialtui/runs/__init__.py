@@ -1,0 +1,1 @@
+"""Run folders, and the detached queue that fills them."""

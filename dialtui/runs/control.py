@@ -1,0 +1,76 @@
+"""What a front end can do to runs: launch them, or stop them. Launching again resumes."""
+
+import re
+import subprocess
+from collections.abc import Iterable
+
+from dialtui.errors import InputError
+from dialtui.home import home
+from dialtui.locks import locked, try_lock
+from dialtui.processes import module_command
+from dialtui.runs import history
+from dialtui.runs.folder import Run
+from dialtui.runs.plan import Plan
+from dialtui.runs.tickets import Placement, Ticket, dispatcher_lock, queue_folder, ticket_path
+
+
+def choose_placement(device: str = "auto", jobs: int | None = None) -> Placement:
+    """From --device and --jobs. Without --jobs, each device takes one run at a time."""
+    device = device.strip().lower()
+    if not re.fullmatch(r"auto|cpu|cuda(:\d+(,\d+)*)?", device):
+        raise InputError(f"--device cannot be {device}; give auto, cpu, cuda, or cuda:0,1.")
+    kind, _, numbers = device.partition(":")
+    devices = tuple(f"cuda:{int(n)}" for n in numbers.split(",")) if numbers else (kind,)
+    return Placement(devices, jobs or len(devices))
+
+
+def launch(plan: Plan, placement: Placement) -> None:
+    """Queue each run that is neither done nor under way. The queue outlives the caller."""
+    _check_gpus(placement)
+    with locked(home() / "launch.lock"):
+        history.record(plan)
+        for entry in plan.distinct:
+            run = entry.run
+            assert run is not None and entry.request is not None
+            state = run.status().state
+            if state == "done" or (state == "running" and not run.stop_path.exists()):
+                continue
+            run.write_request(entry.request)  # the same data may now lie elsewhere
+            run.stop_path.unlink(missing_ok=True)
+            if state != "queued":
+                Ticket(run.id, placement.devices, placement.jobs).write()
+        _ensure_dispatcher()
+
+
+def stop(runs: Iterable[Run]) -> None:
+    """Ask workers to checkpoint and end, and take waiting runs off the queue."""
+    # Last first, so that no waiting run starts in the place of a stopped one.
+    for run in reversed(list(runs)):
+        if run.status().active:
+            run.stop_path.touch()
+            ticket_path(run.id).unlink(missing_ok=True)
+
+
+def _ensure_dispatcher() -> None:
+    lock = try_lock(dispatcher_lock())
+    if lock is None:
+        return
+    # The child inherits the lock, so the queue is never seen without a dispatcher.
+    with lock, (queue_folder() / "dispatcher.log").open("ab") as log:
+        subprocess.Popen(
+            module_command("dialtui.runs.dispatcher", lock.fileno()),
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            pass_fds=[lock.fileno()],
+            start_new_session=True,
+        )
+
+
+def _check_gpus(placement: Placement) -> None:
+    gpus = [device for device in placement.devices if device.startswith("cuda")]
+    if gpus:
+        command = module_command("dialtui.engine.hardware", *gpus)
+        probe = subprocess.run(command, capture_output=True, text=True, check=False)
+        if probe.returncode:
+            raise InputError(probe.stderr.strip().rpartition("\n")[2])

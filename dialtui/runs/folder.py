@@ -1,0 +1,115 @@
+"""A run's folder, the only truth about that run. docs/files.md describes it."""
+
+import time
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from dialtui import atomic
+from dialtui.errors import InputError
+from dialtui.home import home
+from dialtui.locks import is_locked
+from dialtui.runs.stored import read_stored, write_stored
+from dialtui.runs.tickets import HOST, SILENCE_SECONDS, is_waiting
+from dialtui.spec.schema import RunSpec
+
+State = Literal["queued", "running", "done", "stopped", "failed", "interrupted", "missing-data"]
+
+
+@dataclass(frozen=True)
+class Status:
+    state: State
+    step: int = 0
+    phase: str = ""  # of a running run: starting, training, validating or testing
+    message: str = ""  # why it failed, and what to do
+    device: str = ""
+    steps_per_second: float | None = None
+    seconds_left: float | None = None
+    memory_bytes: int | None = None
+    host: str = HOST
+    heartbeat: float = 0
+
+    @property
+    def active(self) -> bool:
+        return self.state in ("queued", "running")
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a front end asks of a worker."""
+
+    spec: RunSpec
+    fingerprints: dict[str, str]
+    saw_test_images: bool
+    noisy_labels: int
+    training_images: int
+
+
+class Run:
+    def __init__(self, id: str) -> None:
+        self.id = id
+        self.path = runs_folder() / id
+        self.events_path = self.path / "events.jsonl"
+        self.snapshot_path = self.path / "snapshot.json"
+        self.checkpoint_path = self.path / "checkpoint.safetensors"
+        self.provenance_path = self.path / "provenance.json"
+        self.result_path = self.path / "result.json"
+        self.log_path = self.path / "worker.log"
+        self.lease_path = self.path / "lease"
+        self.stop_path = self.path / "stop"
+        self.spec_path = self.path / "spec.json"
+        self._status_path = self.path / "status.json"
+
+    def write_request(self, request: Request) -> None:
+        write_stored(self.spec_path, vars(request) | {"spec": request.spec.document()})
+
+    def request(self) -> Request:
+        stored = read_stored(self.spec_path)
+        if stored is None:
+            raise InputError(f"Run {self.id} has been deleted; launch its experiment again.")
+        del stored["format"]
+        return Request(**stored | {"spec": RunSpec.model_validate(stored["spec"])})
+
+    def metrics(self) -> dict[str, Any] | None:
+        return atomic.read_json(self.result_path)
+
+    def snapshot(self) -> dict[str, Any]:
+        """The latest of the views that are too bulky for events."""
+        return atomic.read_json(self.snapshot_path) or {}
+
+    def write_status(self, status: Status) -> None:
+        """For the holder of the lease alone."""
+        stamped = replace(status, host=HOST, heartbeat=time.time())
+        atomic.write_json(self._status_path, asdict(stamped), durable=not status.active)
+
+    def recorded_status(self) -> Status:
+        """The worker's last word, which a crash may have outdated."""
+        return Status(**atomic.read_json(self._status_path) or {"state": "interrupted"})
+
+    def status(self) -> Status:
+        # A run passes from ticket to lease to files, so looking in that order misses nothing.
+        waiting, leased = is_waiting(self.id), is_locked(self.lease_path)
+        last = self.recorded_status()
+        at_rest = Status("done", last.step, device=last.device, host=last.host)
+        if self.result_path.exists():
+            return at_rest
+        heard_from = last.host != HOST and time.time() - last.heartbeat < SILENCE_SECONDS
+        if last.state == "running" and (leased or heard_from):
+            return last
+        if waiting or leased:
+            return replace(at_rest, state="queued")
+        if self.stop_path.exists():
+            return replace(at_rest, state="stopped")
+        if last.state in ("stopped", "failed"):
+            return last
+        return replace(at_rest, state="interrupted", message=last.message)
+
+
+def runs_folder() -> Path:
+    return home() / "runs"
+
+
+def stored_runs() -> list[Run]:
+    """Oldest first."""
+    specs = sorted(runs_folder().glob("*/spec.json"), key=lambda path: path.stat().st_mtime_ns)
+    return [Run(path.parent.name) for path in specs]

@@ -1,0 +1,25 @@
+"""A run's id: a digest of what decides its result, and of nothing else."""
+
+import hashlib
+import json
+from typing import Any
+
+from dialtui.spec.schema import RunSpec
+
+# Raise it when equal settings and data would give another result, as when a default changes.
+# tests/test_golden.py tells.
+RESULTS_REVISION = 1
+
+
+def run_id(spec: RunSpec, fingerprints: dict[str, str]) -> str:
+    # Without the defaults, a new setting changes no id. Fingerprints stand for the data.
+    unused: dict[str, Any] = {"data": True, "method": spec.method.ignored}
+    if not spec.method.uses_auxiliary:
+        unused["views"] = True
+    settings = spec.model_dump(exclude=unused, exclude_defaults=True)
+    in_effect = {key: value for key, value in settings.items() if value != {}}
+    return digest([RESULTS_REVISION, in_effect, fingerprints])
+
+
+def digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:12]

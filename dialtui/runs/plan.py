@@ -1,0 +1,93 @@
+"""From an experiment to the runs that it needs, with everything checked before any starts."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from dialtui.data.inputs import Inputs
+from dialtui.data.library import Library
+from dialtui.errors import MissingDataError
+from dialtui.runs.folder import Request, Run, Status
+from dialtui.runs.identity import digest, run_id
+from dialtui.runs.stored import read_stored
+from dialtui.spec.experiment import Experiment
+from dialtui.spec.schema import RunSpec
+
+
+@dataclass(frozen=True)
+class PlannedRun:
+    labels: dict[str, Any]  # its place in the sweep
+    spec: RunSpec
+    run: Run | None  # None where its data is missing
+    request: Request | None
+
+    def status(self) -> Status:
+        return self.run.status() if self.run else Status("missing-data")
+
+    @property
+    def title(self) -> str:
+        """'DIAL, gamma=0.3, seed=1'"""
+        return describe(self.spec, self.labels)
+
+
+@dataclass(frozen=True)
+class Plan:
+    experiment: Experiment
+    entries: list[PlannedRun]
+    notes: list[str]  # on data that was skipped
+    missing: dict[str, str]  # dataset -> how to get it
+
+    @property
+    def id(self) -> str:
+        cells = [[entry.labels, entry.run and entry.run.id] for entry in self.entries]
+        return digest([self.experiment.name, cells])
+
+    @property
+    def distinct(self) -> list[PlannedRun]:
+        """One entry for each run folder. Cells that differ only in ignored keys share one."""
+        first: dict[str, PlannedRun] = {}
+        for entry in self.entries:
+            if entry.run:
+                first.setdefault(entry.run.id, entry)
+        return list(first.values())
+
+    @property
+    def runs(self) -> list[Run]:
+        return [entry.run for entry in self.distinct if entry.run]
+
+
+def make_plan(experiment: Experiment, library: Library) -> Plan:
+    """Slow the first time that a dataset is used, since a run's id depends on its pixels."""
+    entries, notes, missing = [], {}, {}
+    for cell in experiment.cells():
+        try:
+            inputs = library.inputs(cell.spec)
+        except MissingDataError as error:
+            missing[error.dataset] = str(error)
+            entries.append(PlannedRun(cell.labels, cell.spec, None, None))
+            continue
+        request = _request(inputs.complete(cell.spec), inputs)
+        run = Run(run_id(request.spec, request.fingerprints))
+        read_stored(run.spec_path)  # refuses a folder of a newer format
+        entries.append(PlannedRun(cell.labels, request.spec, run, request))
+        notes |= dict.fromkeys(inputs.notes)
+    return Plan(experiment, entries, list(notes), missing)
+
+
+def describe(spec: RunSpec, labels: dict[str, Any]) -> str:
+    swept = [
+        f"{axis.removeprefix('method.')}={value}"
+        for axis, value in sorted(labels.items(), key=lambda label: label[0] == "seed")
+        if axis not in ("method.name", "method.learner")
+    ]
+    learner = "" if spec.method.learner == "protonet" else f" on {spec.method.learner.upper()}"
+    return ", ".join([spec.method.declaration.title + learner, *swept])
+
+
+def _request(spec: RunSpec, inputs: Inputs) -> Request:
+    return Request(
+        spec,
+        inputs.fingerprints,
+        inputs.saw_test_images,
+        inputs.noisy_labels,
+        len(inputs.train.images),
+    )

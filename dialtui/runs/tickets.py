@@ -1,0 +1,75 @@
+"""The queue's files: a ticket for each waiting run, and a lock for each host's dispatcher."""
+
+import os
+import socket
+import sys
+import time
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from dialtui import atomic
+from dialtui.home import home
+from dialtui.locks import is_locked
+
+HOST = socket.gethostname()
+# Locks may not reach across hosts. There, a process that is silent for this long is dead.
+SILENCE_SECONDS = 60
+# The dispatcher may have been started from another shell, so these travel with the ticket.
+FORWARDED = ("CUDA_VISIBLE_DEVICES", "OMP_NUM_THREADS")
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where runs go. It is no part of their identity."""
+
+    devices: tuple[str, ...] = ("auto",)
+    jobs: int = 1  # runs at once
+
+
+@dataclass(frozen=True)
+class Ticket:
+    run: str
+    devices: tuple[str, ...]
+    jobs: int
+    issued: int = field(default_factory=time.time_ns)
+    host: str = HOST
+    python: str = sys.executable
+    environment: dict[str, str] = field(
+        default_factory=lambda: {name: os.environ[name] for name in FORWARDED if name in os.environ}
+    )
+
+    def write(self) -> None:
+        atomic.write_json(ticket_path(self.run), asdict(self), durable=False)
+
+
+def queue_folder() -> Path:
+    return home() / "queue"
+
+
+def ticket_path(run: str) -> Path:
+    return queue_folder() / f"{run}.json"
+
+
+def dispatcher_lock(host: str = HOST) -> Path:
+    return queue_folder() / f"{host}.lock"
+
+
+def read_ticket(run: str) -> Ticket | None:
+    fields = atomic.read_json(ticket_path(run))
+    return Ticket(**fields) if fields else None
+
+
+def waiting_here() -> list[Ticket]:
+    tickets = (read_ticket(path.stem) for path in queue_folder().glob("*.json"))
+    return sorted((t for t in tickets if t and t.host == HOST), key=lambda t: t.issued)
+
+
+def is_waiting(run: str) -> bool:
+    """Whether the run has a ticket that a live dispatcher will honour."""
+    ticket = read_ticket(run)
+    if ticket is None:
+        return False
+    lock = dispatcher_lock(ticket.host)
+    if ticket.host == HOST:
+        return is_locked(lock)
+    return lock.exists() and time.time() - lock.stat().st_mtime < SILENCE_SECONDS

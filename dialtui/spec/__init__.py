@@ -1,0 +1,1 @@
+"""The experiment schema, and the ways of writing an experiment down."""

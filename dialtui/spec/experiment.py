@@ -1,0 +1,161 @@
+"""An experiment: settings, and the axes whose product gives its runs."""
+
+import itertools
+import math
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
+
+from dialtui.errors import InputError
+from dialtui.phrases import nearest
+from dialtui.spec.references import anchor
+from dialtui.spec.schema import RunSpec
+from dialtui.spec.settings import Settings, assign, field_of, flatten, nest, resolve
+
+MOST_RUNS = 10_000
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One point of the sweep."""
+
+    labels: dict[str, Any]  # axis -> its value, or its group's name
+    spec: RunSpec
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Immutable: every change returns a new one. Relative paths start at `folder`, or here."""
+
+    name: str = "experiment"
+    description: str = ""
+    settings: Settings = field(default_factory=dict)
+    axes: dict[str, list[Any]] = field(default_factory=dict)  # key -> values
+    groups: dict[str, dict[str, Settings]] = field(default_factory=dict)  # axis -> name -> settings
+
+    @classmethod
+    def from_document(cls, document: dict[str, Any], name: str, folder: Path) -> Self:
+        document = dict(document)
+        description, sweep = str(document.pop("description", "")), document.pop("sweep", {})
+        if not isinstance(sweep, dict):
+            raise InputError("sweep is a table of lists; write [sweep], then seed = [0, 1, 2].")
+        settings = assign({}, _anchored(document, folder))
+        axes = flatten(sweep)
+        groups = {key: _groups(key, axes[key], folder) for key in axes if _is_groups(axes[key])}
+        experiment = cls(name, description, settings, groups=groups)
+        for key, values in axes.items():
+            if key not in groups:
+                experiment = experiment.sweep(key, values, folder)
+        return experiment
+
+    def document(self) -> dict[str, Any]:
+        """The TOML's shape."""
+        sweep = self.axes | {
+            axis: [{"name": name, **settings} for name, settings in groups.items()]
+            for axis, groups in self.groups.items()
+        }
+        parts = {"description": self.description, "sweep": sweep}
+        return nest(self.settings) | {key: part for key, part in parts.items() if part}
+
+    def set(self, key: str, value: Any, folder: Path = Path()) -> Self:
+        """Give a key one value in every run, or with None its default. Fixes a swept key."""
+        if key in self.groups:
+            return self.sweep(key, [value])
+        changes = _anchored({key: value}, folder)
+        return replace(
+            self,
+            settings=assign(self.settings, changes),
+            axes={
+                axis: values
+                for axis, values in self.axes.items()
+                if not any(_covers(changed, axis) for changed in changes)
+            },
+            groups={
+                axis: {name: _override(group, changes) for name, group in groups.items()}
+                for axis, groups in self.groups.items()
+            },
+        )
+
+    def sweep(self, key: str, values: Any, folder: Path = Path()) -> Self:
+        """Add or replace an axis. On an axis of named groups, pick among them."""
+        if not isinstance(values, list) or not values:
+            raise InputError(f"The sweep of {key} needs a list of values, such as [1, 2].", key)
+        _check_size(len(values))
+        if key in self.groups:
+            return replace(self, groups=self.groups | {key: self._picked(key, values)})
+        field_of(key)
+        distinct = {repr(value): anchor(key, value, folder) for value in values}
+        return replace(self, axes=self.axes | {key: list(distinct.values())})
+
+    def values(self, key: str) -> list[Any]:
+        """What a key has been given: its axis, its one value, or nothing."""
+        if key in self.groups:
+            return list(self.groups[key])
+        return self.axes.get(key, [self.settings[key]] if key in self.settings else [])
+
+    def cells(self) -> list[Cell]:
+        """Every run, validated. Seeds vary slowest, so a first full table comes early."""
+        order = sorted([*self.groups, *self.axes], key=lambda axis: axis != "seed")
+        _check_size(math.prod(len(self.values(axis)) for axis in order))
+        points = itertools.product(*map(self.values, order))
+        return [self._cell(dict(zip(order, point, strict=True))) for point in points]
+
+    def _cell(self, labels: dict[str, Any]) -> Cell:
+        settings = self.settings
+        for axis, groups in self.groups.items():
+            settings = assign(settings, groups[labels[axis]])
+        # "noise" before "noise.ratio", which changes it.
+        swept = {axis: labels[axis] for axis in sorted(self.axes, key=lambda key: key.count("."))}
+        return Cell(labels, resolve(assign(settings, swept)))
+
+    def _picked(self, axis: str, names: list[Any]) -> dict[str, Settings]:
+        groups = self.groups[axis]
+        for name in map(str, names):
+            if name not in groups:
+                raise InputError(
+                    f"{axis} has no group {name}; did you mean {nearest(name, groups)} "
+                    f"(one of {', '.join(groups)})?",
+                    axis,
+                )
+        return {str(name): groups[str(name)] for name in names}
+
+
+def _anchored(table: dict[str, Any], folder: Path) -> Settings:
+    # A table given for noise is the whole schedule, not a change to each band.
+    table = {k: [v] if k == "noise" and isinstance(v, dict) else v for k, v in table.items()}
+    return {key: anchor(key, value, folder) for key, value in flatten(table).items()}
+
+
+def _is_groups(values: Any) -> bool:
+    return isinstance(values, list) and any(
+        isinstance(value, dict) and "name" in value for value in values
+    )
+
+
+def _groups(axis: str, tables: list[Any], folder: Path) -> dict[str, Settings]:
+    groups = {}
+    for table in tables:
+        if not isinstance(table, dict) or "name" not in table or str(table["name"]) in groups:
+            raise InputError(f"Give each group of sweep.{axis} a name of its own.", axis)
+        settings = {key: value for key, value in table.items() if key != "name"}
+        groups[str(table["name"])] = _anchored(settings, folder)
+    return groups
+
+
+def _covers(key: str, other: str) -> bool:
+    return other == key or other.startswith(f"{key}.")
+
+
+def _override(group: Settings, changes: Settings) -> Settings:
+    """The group, no longer able to undo the changes."""
+    kept = {key: group[key] for key in group if not any(_covers(new, key) for new in changes)}
+    if any(_covers("noise", key) for key in kept):
+        kept |= {key: value for key, value in changes.items() if key.startswith("noise.")}
+    return kept
+
+
+def _check_size(runs: int) -> None:
+    if runs > MOST_RUNS:
+        raise InputError(
+            f"The sweep has {runs:,} runs and the limit is {MOST_RUNS:,}; shorten an axis."
+        )

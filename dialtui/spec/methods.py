@@ -1,0 +1,53 @@
+"""The declaration of each method and learner, for front ends that cannot import the engine."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True, kw_only=True)
+class Declaration:
+    title: str
+    target: str  # "module:Class", imported by the worker
+    settings: tuple[str, ...] = ()  # its keys in [method]; it ignores those of the others
+    defaults: dict[str, Any] = field(default_factory=dict)  # where they differ from the schema's
+
+
+@dataclass(frozen=True, kw_only=True)
+class MethodDeclaration(Declaration):
+    learners: tuple[str, ...] = ("protonet", "fomaml")
+    uses_auxiliary: Callable[[Any], bool] = lambda method: False
+
+
+_GAMMA = ("gamma", "gamma_start", "gamma_ramp", "threshold")
+_AUXILIARY = ("auxiliary_tasks",)
+_CRITIC = ("critic_steps", "critic_lr", "critic_penalty")
+_METHODS = "dialtui.engine.fewshot.methods"
+
+METHODS = {
+    "plain": MethodDeclaration(title="Plain", target=f"{_METHODS}.plain:Plain"),
+    "spl": MethodDeclaration(title="SPL", target=f"{_METHODS}.spl:Spl", settings=_GAMMA),
+    "co-teaching": MethodDeclaration(
+        title="Co-teaching",
+        target=f"{_METHODS}.co_teaching:CoTeaching",
+        settings=(*_GAMMA, *_AUXILIARY, "peer_data"),
+        defaults={"method.gamma_ramp": 0.05},
+        uses_auxiliary=lambda method: method.peer_data == "auxiliary",
+    ),
+    "dial": MethodDeclaration(
+        title="DIAL",
+        target=f"{_METHODS}.dial:Dial",
+        settings=("alpha1", "alpha2", "cleanse", *_GAMMA, *_AUXILIARY, *_CRITIC),
+        uses_auxiliary=lambda method: method.alpha1 < 1 or method.alpha2 > 0,
+    ),
+}
+
+LEARNERS = {
+    "protonet": Declaration(title="ProtoNet", target="dialtui.engine.fewshot.protonet:ProtoNet"),
+    "fomaml": Declaration(
+        title="FOMAML",
+        target="dialtui.engine.fewshot.fomaml:Fomaml",
+        settings=("inner_steps", "inner_lr", "test_inner_steps"),
+        defaults={"method.filters": 32, "episode.tasks": 4, "eval.val_episodes": 100},
+    ),
+}

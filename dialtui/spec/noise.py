@@ -1,0 +1,38 @@
+"""One band of a noise schedule."""
+
+import re
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from dialtui.spec.section import Section
+
+_POSITIONS = re.compile(r"\d{1,9}(-\d{1,9})?(,\d{1,9}(-\d{1,9})?)*")
+
+
+class Band(Section):
+    classes: str | list[str] = "all"
+    """Which training classes: "all", positions from 1 such as "1-20,25", or a list of names."""
+    ratio: float | None = Field(None, ge=0, le=1)
+    """The share of each class's labels that is made wrong, rounded half up."""
+    count: int | None = Field(None, ge=0)
+    """The number of each class's labels that is made wrong, instead of a ratio."""
+    kind: Literal["exchange", "symmetric"] = "exchange"
+    """How the chosen images get their wrong labels."""
+
+    @field_validator("classes", mode="before")
+    @classmethod
+    def _normalise_classes(cls, value: Any) -> Any:
+        if isinstance(value, list) and value and all(isinstance(name, str) for name in value):
+            return value
+        text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+        text = re.sub(r"\s*([-,])\s*", r"\1", text.strip().replace("–", "-")).lower()
+        if text != "all" and not _POSITIONS.fullmatch(text):
+            raise ValueError('write "all", positions such as "1-20", or names such as ["cat"]')
+        return text
+
+    @model_validator(mode="after")
+    def _has_one_amount(self) -> Self:
+        if (self.ratio is None) == (self.count is None):
+            raise ValueError("give the band either a ratio or a count")
+        return self

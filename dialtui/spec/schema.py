@@ -1,0 +1,193 @@
+"""The settings of one run. This model drives validation, --set, the form and the reference."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from dialtui.errors import InputError
+from dialtui.spec.methods import LEARNERS, METHODS, MethodDeclaration
+from dialtui.spec.noise import Band
+from dialtui.spec.section import Section
+
+if TYPE_CHECKING:
+    MethodName = LearnerName = str
+else:
+    MethodName, LearnerName = Literal[*METHODS], Literal[*LEARNERS]
+
+MOST_IMAGES_A_STEP = 20_000
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+Shots = Annotated[
+    list[Annotated[int, Field(ge=1, le=1000)]],
+    BeforeValidator(as_list),
+    AfterValidator(lambda shots: sorted(set(shots))),
+]
+
+
+class Data(Section):
+    primary: str = "glyphs"
+    """The labelled images: a dataset's name, or a path."""
+    auxiliary: str | list[str] = Field("val", min_length=1)
+    """Unlabelled images: a split of the evaluated dataset, NAME:SPLIT, a path, or a list."""
+    test: str | None = None
+    """Validate and test on this dataset instead of the primary one."""
+    image_size: int | None = Field(None, ge=16, le=512)
+    """The side that images are scaled and cropped to. Unset: their own size, up to 84."""
+
+
+class Episode(Section):
+    ways: int = Field(5, ge=2, le=1000)
+    """Classes in a training task."""
+    shots: int = Field(1, ge=1, le=1000)
+    """Support images of each class."""
+    queries: int = Field(3, ge=1, le=1000)
+    """Query images of each class."""
+    tasks: int = Field(5, ge=1, le=1000)
+    """Primary tasks in a step."""
+
+
+class Views(Section):
+    count: int = Field(3, ge=1, le=100)
+    """Augmented views of each auxiliary image, which are its task's queries."""
+    crop: float = Field(0.5, gt=0, le=1)
+    """The least share of an image's area that a view keeps."""
+    flip: bool | None = None
+    """Mirror half of the views. Unset: yes, unless the auxiliary images are characters."""
+    jitter: float = Field(0.4, ge=0, le=1)
+    """How far brightness, contrast and saturation are scaled, up or down."""
+    greyscale: float = Field(0.2, ge=0, le=1)
+    """The share of views that lose their colour."""
+    rotation: float = Field(0, ge=0, le=180)
+    """The largest turn of a view, in degrees."""
+
+
+class Method(Section):
+    name: MethodName = "dial"
+    """How wrong labels are handled."""
+    learner: LearnerName = "protonet"
+    """How a task is solved from its support set."""
+    backbone: Literal["conv4"] = "conv4"
+    """The feature extractor."""
+    filters: int = Field(64, ge=1, le=1024)
+    """Channels of each Conv-4 block."""
+    alpha1: float = Field(0.5, ge=0, le=1)
+    """α1, the weight of the primary loss. The auxiliary loss gets 1 - α1."""
+    alpha2: float = Field(0.2, ge=0, le=100)
+    """α2, the weight of the critic's Wasserstein estimate."""
+    gamma: float = Field(0.5, ge=0, lt=1)
+    """γ, the share of each task's queries that is dropped, highest loss first."""
+    gamma_start: float = Field(0, ge=0, lt=1)
+    """γ at the start of its ramp."""
+    gamma_ramp: float = Field(0, ge=0, le=1)
+    """The share of training over which γ moves from gamma_start to gamma."""
+    threshold: float | None = Field(None, gt=0)
+    """Drop the queries whose loss reaches this, instead of a share γ."""
+    cleanse: Literal["both", "primary", "auxiliary", "none"] = "both"
+    """Which tasks are cleansed."""
+    auxiliary_tasks: int = Field(1, ge=1, le=1000)
+    """Auxiliary tasks in a step."""
+    critic_steps: int = Field(1, ge=1, le=100)
+    """Updates of the critic in a step."""
+    critic_lr: float = Field(1e-3, gt=0, le=1)
+    """The critic's learning rate."""
+    critic_penalty: float = Field(10, gt=0, le=1e6)
+    """The weight of the critic's gradient penalty."""
+    peer_data: Literal["auxiliary", "primary"] = "auxiliary"
+    """What co-teaching's second net trains on. "primary" is the classic form."""
+    inner_steps: int = Field(5, ge=1, le=1000)
+    """FOMAML's SGD steps on a training task's support set."""
+    inner_lr: float = Field(0.01, gt=0, le=100)
+    """FOMAML's rate for those steps."""
+    test_inner_steps: int = Field(10, ge=1, le=1000)
+    """FOMAML's SGD steps in validation and test."""
+
+    @property
+    def declaration(self) -> MethodDeclaration:
+        return METHODS[self.name]
+
+    @property
+    def uses_auxiliary(self) -> bool:
+        return self.declaration.uses_auxiliary(self)
+
+    @property
+    def ignored(self) -> set[str]:
+        """The keys that belong to other methods and learners."""
+        declared = {
+            key for other in (*METHODS.values(), *LEARNERS.values()) for key in other.settings
+        }
+        return declared - {*self.declaration.settings, *LEARNERS[self.learner].settings}
+
+
+class Train(Section):
+    steps: int = Field(20_000, ge=0, le=100_000_000)
+    """Training steps. 0 tests the untrained net."""
+    lr: float = Field(1e-3, gt=0, le=1e6)
+    """Adam's learning rate at the first step."""
+    decay: Literal["cosine", "none"] = "cosine"
+    """How the learning rate falls."""
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    """The backbone's arithmetic. "auto" is bfloat16 where the hardware has it natively."""
+
+
+class Eval(Section):
+    ways: int = Field(5, ge=2, le=1000)
+    """Classes in a validation or test episode."""
+    shots: Shots = Field([1, 5], min_length=1, max_length=20)
+    """The one trained model is scored with each of these numbers of support images."""
+    queries: int = Field(15, ge=1, le=1000)
+    """Query images of each class."""
+    episodes: int = Field(2000, ge=1, le=1_000_000)
+    """Test episodes, for each number of shots."""
+    val_episodes: int = Field(400, ge=1, le=1_000_000)
+    """Episodes of one validation, for each number of shots. At most as many as in the test."""
+    validations: int = Field(10, ge=1, le=10_000)
+    """How often a run is validated. The weights that score best are tested."""
+
+
+class RunSpec(Section):
+    mode: Literal["fewshot"] = "fewshot"
+    """The kind of experiment."""
+    seed: int = Field(0, ge=0, lt=2**63)
+    """Decides the wrong labels, initial weights and episodes, the same for every method."""
+    data: Data = Data()
+    noise: Annotated[list[Band], BeforeValidator(as_list)] = Field([], max_length=10_000)
+    """Bands of wrong labels among the training classes."""
+    episode: Episode = Episode()
+    views: Views = Views()
+    method: Method = Method()
+    train: Train = Train()
+    eval: Eval = Eval()
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        method, episode = self.method, self.episode
+        if method.learner not in method.declaration.learners:
+            raise InputError(
+                f"{method.name} does not work with {method.learner}; set method.learner to "
+                f"{' or '.join(method.declaration.learners)}.",
+                "method.learner",
+            )
+        if method.learner == "fomaml" and self.eval.ways != episode.ways:
+            raise InputError(
+                f"FOMAML is tested with as many ways as it is trained with; set eval.ways and "
+                f"episode.ways alike (they are {self.eval.ways} and {episode.ways}).",
+                "eval.ways",
+            )
+        images = episode.tasks * episode.ways * (episode.shots + episode.queries)
+        if method.uses_auxiliary:
+            images += method.auxiliary_tasks * episode.ways * (1 + self.views.count)
+        if images > MOST_IMAGES_A_STEP:
+            raise InputError(
+                f"A step would hold {images:,} images and the limit is {MOST_IMAGES_A_STEP:,}; "
+                "lower episode.tasks, ways, shots or queries.",
+                "episode.tasks",
+            )
+        return self
+
+    def document(self) -> dict[str, Any]:
+        """Every setting, in the TOML's shape."""
+        return self.model_dump(exclude_none=True)

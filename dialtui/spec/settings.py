@@ -1,0 +1,124 @@
+"""Settings as a flat table of dotted keys, and their validation into a RunSpec."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic.fields import FieldInfo
+
+from dialtui.errors import InputError
+from dialtui.phrases import nearest
+from dialtui.spec.methods import LEARNERS, METHODS
+from dialtui.spec.noise import Band
+from dialtui.spec.problems import explain
+from dialtui.spec.schema import RunSpec, as_list
+from dialtui.spec.section import Section
+
+Settings = dict[str, Any]  # {"method.gamma": 0.5, "noise": [{"ratio": 0.1}]}
+
+
+def _fields(model: type[Section], prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
+    for name, field in model.model_fields.items():
+        if isinstance(field.default, Section):
+            yield from _fields(type(field.default), f"{prefix}{name}.")
+        else:
+            yield prefix + name, field
+
+
+# "noise.ratio" stands for that key of every band.
+FIELDS = dict(_fields(RunSpec)) | dict(_fields(Band, "noise."))
+
+
+def field_of(key: str) -> FieldInfo:
+    """The field that a key sets. "noise.2.ratio" is the second band's."""
+    match key.split("."):
+        case ["noise", position, name] if position.isdecimal():
+            general = f"noise.{name}"
+        case _:
+            general = key
+    if general in FIELDS:
+        return FIELDS[general]
+    last = key.rpartition(".")[2].lower()
+    misplaced = [known for known in FIELDS if known.rpartition(".")[2] == last]
+    raise InputError(
+        f"There is no setting {key}; did you mean {nearest(key, misplaced or FIELDS)}?", key
+    )
+
+
+def flatten(table: Mapping[str, Any], prefix: str = "") -> Settings:
+    flat: Settings = {}
+    for name, value in table.items():
+        if isinstance(value, dict):
+            flat |= flatten(value, f"{prefix}{name}.")
+        else:
+            flat[prefix + name] = value
+    return flat
+
+
+def nest(settings: Settings) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for key, value in settings.items():
+        section, _, name = key.rpartition(".")
+        (table.setdefault(section, {}) if section else table)[name] = value
+    return table
+
+
+def assign(settings: Settings, changes: Settings) -> Settings:
+    """A copy with the changes made. None returns a setting to its default."""
+    settings = dict(settings)
+    for key, value in changes.items():
+        field_of(key)
+        if key.startswith("noise."):
+            settings["noise"] = _assign_in_bands(settings.get("noise", []), key, value)
+        elif key == "noise" and value is not None:
+            settings[key] = _as_bands(value)
+        else:
+            settings[key] = value
+    return {key: value for key, value in settings.items() if value is not None}
+
+
+def resolve(settings: Settings) -> RunSpec:
+    """Fill in the defaults, the method's and learner's own first, and validate."""
+    choice = {
+        key: value for key, value in settings.items() if key in ("method.name", "method.learner")
+    }
+    try:
+        method = RunSpec.model_validate(nest(choice)).method
+        defaults = LEARNERS[method.learner].defaults | METHODS[method.name].defaults
+        return RunSpec.model_validate(nest(defaults | settings))
+    except ValidationError as error:
+        raise explain(error, FIELDS) from None
+
+
+def _as_bands(value: Any) -> list[dict[str, Any]]:
+    bands = as_list(value)
+    if not all(isinstance(band, dict) for band in bands):
+        raise InputError(
+            "noise is a list of bands; for a share of every class, set noise.ratio.", "noise"
+        )
+    for name in {name for band in bands for name in band}:
+        field_of(f"noise.{name}")
+    return bands
+
+
+def _assign_in_bands(bands: list[dict[str, Any]], key: str, value: Any) -> list[dict[str, Any]]:
+    _, *position, name = key.split(".")
+    bands = [dict(band) for band in bands] or [{}]
+    chosen = bands
+    if position:
+        number = int(position[0])
+        if not 1 <= number <= len(bands) + 1:
+            raise InputError(
+                f"There is no band {number} for {key}; bands count from 1, as in noise.1.{name}.",
+                key,
+            )
+        if number > len(bands):
+            bands.append({})
+        chosen = [bands[number - 1]]
+    replaced = ("ratio", "count") if name in ("ratio", "count") else (name,)
+    for band in chosen:
+        for old in replaced:
+            band.pop(old, None)
+        if value is not None:
+            band[name] = value
+    return bands

@@ -1,0 +1,1 @@
+"""Everything that needs torch. It runs in worker processes only."""

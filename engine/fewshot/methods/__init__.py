@@ -1,0 +1,1 @@
+"""One file a method. Each is declared in dialtui.spec.methods."""
