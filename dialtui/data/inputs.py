@@ -1,5 +1,6 @@
 """Everything that one run reads."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -41,7 +42,8 @@ class Inputs:
     def fingerprints(self) -> dict[str, str]:
         parts = {"train": self.train, "val": self.val, "test": self.test}
         auxiliary = {"auxiliary": self.auxiliary.fingerprint} if self.auxiliary else {}
-        return {name: part.fingerprint for name, part in parts.items()} | auxiliary
+        labels = {"labels": hashlib.sha256(self.given_labels.tobytes()).hexdigest()}
+        return {name: part.fingerprint for name, part in parts.items()} | labels | auxiliary
 
     def complete(self, spec: RunSpec) -> RunSpec:
         """The spec with the settings that it left to the data filled in."""

@@ -29,6 +29,6 @@ def find_source(reference: str) -> Source:
         )
     if not path.is_dir():
         raise InputError(
-            f"There is no folder {path}; give one that holds train, val and test folders of classes."
+            f"There is no folder {path}; give one with train, val and test folders of classes."
         )
     return Source(reference, Folders(path.resolve()))

@@ -12,8 +12,8 @@ RESULTS_REVISION = 1
 
 
 def run_id(spec: RunSpec, fingerprints: dict[str, str]) -> str:
-    # Without the defaults, a new setting changes no id. Fingerprints stand for the data.
-    unused: dict[str, Any] = {"data": True, "method": spec.method.ignored}
+    # Without the defaults, a new setting changes no id. Fingerprints stand for data and noise.
+    unused: dict[str, Any] = {"data": True, "noise": True, "method": spec.method.ignored}
     if not spec.method.uses_auxiliary:
         unused["views"] = True
     settings = spec.model_dump(exclude=unused, exclude_defaults=True)

@@ -1,0 +1,93 @@
+"""Watching runs until none is left going."""
+
+import signal
+import time
+from statistics import fmean
+
+from dialtui.headless.console import say
+from dialtui.headless.progress import Display, display
+from dialtui.headless.results import scores
+from dialtui.phrases import duration
+from dialtui.runs import control
+from dialtui.runs.folder import Run, Status
+from dialtui.runs.plan import Plan, PlannedRun
+
+POLL_SECONDS = 0.1
+
+
+def follow(plan: Plan, stop_on_interrupt: bool) -> bool:
+    """Returns whether it was interrupted, by Ctrl+C or SIGTERM."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        _watch(plan)
+    except KeyboardInterrupt:
+        if stop_on_interrupt:
+            say("Stopping at a checkpoint. The same command resumes.")
+            control.stop(plan.runs)
+            wait(plan.runs)
+        return True
+    return False
+
+
+def wait(runs: list[Run]) -> None:
+    for run in runs:
+        while run.status().active:
+            time.sleep(POLL_SECONDS)
+
+
+def _watch(plan: Plan) -> None:
+    going = {entry.run.id: entry for entry in plan.distinct if entry.run}
+    total = len(going)
+    with display() as shown:
+        while going:
+            started, running = time.monotonic(), []
+            for id, entry in list(going.items()):
+                status = entry.status()
+                if status.state == "running":
+                    running.append((entry, status))
+                    steps = entry.spec.train.steps
+                    shown.update(id, entry.title, status.step, steps, _detail(status, steps))
+                elif not status.active:
+                    del going[id]
+                    shown.finish(id, _last_word(entry, status))
+            if going and (total > 1 or not running):
+                _show_all(shown, total, list(going.values()), running)
+            elif total == 1:
+                shown.finish("all")
+            if going:  # a long sweep takes longer to look over, so it is looked over less often
+                time.sleep(max(POLL_SECONDS, 20 * (time.monotonic() - started)))
+
+
+def _detail(status: Status, steps: int) -> str:
+    parts = [f"step {status.step:,}/{steps:,}"]
+    if status.phase != "training":
+        parts.append(status.phase)
+    elif status.steps_per_second:
+        parts.append(f"{status.steps_per_second:.1f}/s")
+    if status.seconds_left is not None and status.step < steps:
+        parts.append(f"{duration(status.seconds_left)} left")
+    return ", ".join(parts)
+
+
+def _show_all(
+    shown: Display, total: int, going: list[PlannedRun], running: list[tuple[PlannedRun, Status]]
+) -> None:
+    detail = f"{total - len(going)} of {total} ended" + ("" if running else ", queued")
+    paces = [
+        status.seconds_left / (entry.spec.train.steps - status.step)
+        for entry, status in running
+        if status.seconds_left and status.step < entry.spec.train.steps
+    ]
+    if paces:
+        steps = sum(e.spec.train.steps for e in going) - sum(s.step for _, s in running)
+        detail += f", about {duration(steps * fmean(paces) / len(running))} left"
+    shown.update("all", "Runs", total - len(going), total, detail)
+
+
+def _last_word(entry: PlannedRun, status: Status) -> str:
+    assert entry.run is not None
+    metrics = entry.run.metrics()
+    outcome = (
+        scores(entry.spec, metrics) if metrics else f"at step {status.step:,}. {status.message}"
+    )
+    return f"{entry.title} ({entry.run.id}): {status.state}, {outcome}".rstrip()

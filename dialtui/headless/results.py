@@ -1,0 +1,82 @@
+"""What a headless command prints, and the status that it exits with."""
+
+from typing import Any
+
+from dialtui.headless.console import say, show, show_json, show_table
+from dialtui.phrases import counted
+from dialtui.report.table import result_table
+from dialtui.runs.plan import Plan, PlannedRun
+from dialtui.spec.schema import RunSpec
+
+DONE, FAILED, BAD_INPUT, MISSING_DATA, INTERRUPTED = 0, 1, 2, 3, 130
+
+
+def announce(plan: Plan) -> None:
+    say(f"Experiment {plan.id} ({plan.experiment.name}): {counted(len(plan.entries), 'run')}.")
+    requests = [entry.request for entry in plan.entries if entry.request]
+    noise = {
+        f"Injected noise: {request.noisy_labels:,} of {request.training_images:,} training labels "
+        f"of {request.spec.data.primary} ({request.noisy_labels / request.training_images:.1%})."
+        for request in requests
+        if request.noisy_labels
+    }
+    for line in (*sorted(noise), *plan.notes, *plan.missing.values()):
+        say(line)
+
+
+def scores(spec: RunSpec, metrics: dict[str, Any]) -> str:
+    parts = (
+        f"{metrics[f'accuracy_{shots}shot']:.2f}% at {shots}-shot" for shots in spec.eval.shots
+    )
+    return ", ".join(parts) + (" (saw test images)" if metrics["saw_test_images"] else "")
+
+
+def run_document(entry: PlannedRun, with_metrics: bool = True) -> dict[str, Any]:
+    status, run = entry.status(), entry.run
+    document = {
+        "id": run and run.id,
+        "status": status.state,
+        "dir": run and str(run.path),
+        "spec": entry.spec.document(),
+    }
+    if status.message:
+        document["message"] = status.message
+    return document | {"metrics": (run and run.metrics()) or {}} if with_metrics else document
+
+
+def show_results(plan: Plan, as_json: bool) -> None:
+    if as_json:
+        show_json({"experiment": plan.id, "runs": list(map(run_document, plan.entries))})
+        return
+    table = result_table(plan)
+    show_table(table.header, table.rows)
+    for note in table.notes:
+        show(note)
+
+
+def show_dry_run(plan: Plan, as_json: bool) -> None:
+    documents = [run_document(entry, with_metrics=False) for entry in plan.entries]
+    for entry, document in zip(plan.entries, documents, strict=True):
+        if entry.run and not entry.run.spec_path.exists():
+            document["status"] = "queued"  # what a launch would make it
+    if as_json:
+        show_json({"experiment": plan.id, "runs": documents})
+        return
+    rows = [
+        [
+            document["id"] or "-",
+            "new" if entry.run and not entry.run.spec_path.exists() else document["status"],
+            entry.title,
+        ]
+        for entry, document in zip(plan.entries, documents, strict=True)
+    ]
+    show_table(["Run", "Status", "Setting"], rows)
+
+
+def exit_status(plan: Plan) -> int:
+    states = {entry.status().state for entry in plan.entries}
+    if states & {"failed", "interrupted"}:
+        return FAILED
+    if "stopped" in states:
+        return INTERRUPTED
+    return MISSING_DATA if "missing-data" in states else DONE

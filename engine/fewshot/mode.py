@@ -1,0 +1,73 @@
+"""Few-shot classification as the loop sees it. The true labels stay in here."""
+
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+import torch
+
+from dialtui.data.inputs import Inputs
+from dialtui.engine.contract import Block, Columns, Method, Mode, Pulse
+from dialtui.engine.fewshot.alignment import Alignment
+from dialtui.engine.fewshot.cleansing_statistics import CleansingStatistics
+from dialtui.engine.fewshot.episodic import Supplies
+from dialtui.engine.fewshot.evaluation import Examiner, interval
+from dialtui.engine.fewshot.learner import Predictor
+from dialtui.engine.fewshot.pool import Pool
+from dialtui.engine.fewshot.tasks import AuxiliaryTasks, PrimaryTasks
+from dialtui.engine.hardware import Hardware
+from dialtui.spec.schema import RunSpec
+from dialtui.streams import stream
+
+
+class FewShot(Mode):
+    def __init__(self, spec: RunSpec, inputs: Inputs, hardware: Hardware) -> None:
+        self.tallies = {}
+        self._spec, self._inputs, self._hardware = spec, inputs, hardware
+        self._wrong = inputs.given_labels != inputs.train.labels
+        self._statistics = CleansingStatistics(inputs.noisy_labels > 0)
+        primary = PrimaryTasks(spec, Pool(inputs.train.images, hardware), inputs.given_labels)
+        auxiliary, self._alignment = None, None
+        if inputs.auxiliary:
+            auxiliary = AuxiliaryTasks(spec, Pool(inputs.auxiliary, hardware))
+            self._alignment = Alignment(primary.pool, auxiliary.pool, spec.seed)
+        self._supplies = Supplies(spec, hardware, primary, auxiliary)
+        episodes = min(spec.eval.val_episodes, spec.eval.episodes)
+        self._validation = Examiner(spec, inputs.val, "val", episodes, hardware)
+
+    def build(self) -> Method:
+        # On the CPU, so that a seed gives the same weights on every device.
+        torch.manual_seed(stream(self._spec.seed, "weights").integers(2**63))
+        method = resolve_name(self._spec.method.declaration.target)(self._supplies)
+        return method.to(self._hardware.device)
+
+    def observe(self, outputs: Columns, block: Block) -> Columns:
+        return self._statistics.observe(outputs, self._wrong[outputs["query/rows"]], self.tallies)
+
+    def inspect(self, predictor: Predictor) -> dict[str, float]:
+        return self._alignment.measure(predictor) if self._alignment else {}
+
+    def snapshot(self) -> dict[str, Any]:
+        views = {
+            "histogram": self._statistics.histogram(),
+            "feature_map": self._alignment and self._alignment.feature_map,
+        }
+        return {name: view for name, view in views.items() if view}
+
+    def validate(self, predictor: Predictor, pulse: Pulse) -> tuple[float, dict[str, float]]:
+        accuracies = self._validation.accuracies(predictor, pulse)
+        figures = {f"accuracy_{shots}shot": float(x.mean()) for shots, x in accuracies.items()}
+        return float(np.mean(list(figures.values()))), figures
+
+    def test(self, predictor: Predictor, pulse: Pulse) -> dict[str, Any]:
+        spec, inputs = self._spec, self._inputs
+        examiner = Examiner(spec, inputs.test, "test", spec.eval.episodes, self._hardware)
+        metrics: dict[str, Any] = {}
+        for shots, accuracies in examiner.accuracies(predictor, pulse).items():
+            metrics[f"accuracy_{shots}shot"] = float(accuracies.mean())
+            metrics[f"ci95_{shots}shot"] = interval(accuracies)
+        return metrics | {
+            "noisy_labels": inputs.noisy_labels,
+            "saw_test_images": inputs.saw_test_images,
+            **self._statistics.totals(self.tallies),
+        }

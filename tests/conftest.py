@@ -1,0 +1,21 @@
+import pytest
+
+from dialtui.headless.follow import wait
+from dialtui.runs import control
+from dialtui.runs.folder import stored_runs
+
+
+@pytest.fixture(scope="session")
+def shared_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(autouse=True)
+def dialtui_home(tmp_path, shared_cache, monkeypatch):
+    """Each test has a home of its own, and leaves no run going."""
+    home = tmp_path / "home"
+    monkeypatch.setenv("DIALTUI_HOME", str(home))
+    monkeypatch.setenv("DIALTUI_CACHE", str(shared_cache))
+    yield home
+    control.stop(stored_runs())
+    wait(stored_runs())
