@@ -1,0 +1,106 @@
+"""The lines above the plots: which run this is, and how it is doing."""
+
+from typing import Any
+
+from textual.content import Content
+
+from dialtui.phrases import duration
+from dialtui.runs.folder import Status
+from dialtui.ui.live.run_view import RunView
+from dialtui.ui.live.watch import Watch
+from dialtui.ui.words import MUTED, bar, joined, plain
+
+_LOOKS = {
+    "queued": ("○", MUTED),
+    "running": ("●", "$primary"),
+    "done": ("✓", "$success"),
+    "stopped": ("■", "$warning"),
+    "failed": ("✗", "$error"),
+    "interrupted": ("!", "$error"),
+    "missing-data": ("?", "$warning"),
+}
+_MOST_MARKS = 12
+
+
+def headline(watch: Watch, view: RunView) -> Content:
+    assert watch.plan is not None
+    status, request = watch.status, view.entry.request
+    mark, style = _LOOKS[status.state]
+    word = status.phase if status.state == "running" and status.phase else status.state
+    if status.state == "running" and view.run.stop_path.exists():
+        word = "stopping"
+    elif _is_deleted(view):
+        word = "deleted"
+    saw_test = request and request.saw_test_images
+    return joined(
+        [
+            plain(f"{mark} {word}", f"bold {style}"),
+            plain("saw test images" if saw_test else "", "$warning"),
+            plain(view.entry.title, "bold"),
+            plain(watch.plan.experiment.name, MUTED),
+            plain(view.run.id, MUTED),
+        ]
+    )
+
+
+def sweep_marks(watch: Watch) -> Content:
+    """'run 2 of 4 ✓[●]○○'"""
+    count = len(watch.entries)
+    if count < 2:
+        return Content()
+    first = max(0, min(watch.position - _MOST_MARKS // 2, count - _MOST_MARKS))
+    marks = []
+    for position, status in enumerate(watch.statuses[first : first + _MOST_MARKS], first):
+        mark, style = _LOOKS[status.state]
+        marks.append(plain(f"[{mark}]" if position == watch.position else mark, style))
+    return Content.assemble(plain(f"run {watch.position + 1:,} of {count:,} "), *marks)
+
+
+def detail(watch: Watch, view: RunView, width: int) -> Content:
+    """The test result, or the progress towards it."""
+    try:
+        metrics = view.run.metrics()
+    except (OSError, ValueError) as error:
+        return plain(f"Cannot read the result: {error}", "$error")
+    if metrics:
+        return _result(metrics, view.entry.spec.eval.shots)
+    status, steps = watch.status, view.entry.spec.train.steps
+    facts = [f"{status.step:,}/{steps:,}", *(_pace(status) if status.active else []), status.device]
+    figures = joined(map(plain, facts))
+    room = max(8, min(width // 2, width - 62, width - figures.cell_length - 1))
+    return bar(status.step / max(steps, 1), room, style=_LOOKS[status.state][1]) + " " + figures
+
+
+def trouble(watch: Watch, view: RunView) -> Content:
+    status = watch.status
+    if watch.problem:
+        return plain(watch.problem, "$error")
+    if _is_deleted(view):
+        return plain("This run's folder has been deleted; r trains it again.", "$error")
+    if status.state in ("failed", "interrupted"):
+        message = status.message or "The worker ended without a word; r resumes."
+        return plain(" ".join(message.split()), "$error")
+    return Content()
+
+
+def _is_deleted(view: RunView) -> bool:
+    return not view.run.spec_path.exists()
+
+
+def _pace(status: Status) -> list[str]:
+    speed, left, memory = status.steps_per_second, status.seconds_left, status.memory_bytes
+    return [
+        f"{speed:,.{1 if speed < 100 else 0}f} steps/s" if speed else "",
+        f"{duration(left)} left" if left is not None else "",
+        f"{memory / 1e9:.1f} GB" if memory else "",
+    ]
+
+
+def _result(metrics: dict[str, Any], shots: list[int]) -> Content:
+    parts = []
+    for shot in shots:
+        accuracy, interval = metrics[f"accuracy_{shot}shot"], metrics.get(f"ci95_{shot}shot")
+        spread = "" if interval is None else f" ± {interval:.2f}"
+        parts.append(plain(f"{shot}-shot ") + plain(f"{accuracy:.2f}%", "bold $success") + spread)
+    parts.append(plain(f"weights of step {metrics['best_step']:,}", MUTED))
+    return plain("Test ", "bold") + joined(parts)

@@ -1,0 +1,1 @@
+"""Plots as grids of characters."""
