@@ -15,6 +15,11 @@ from dialtui.ui.compose.bands import band_key, bands_of, with_band_values
 from dialtui.ui.compose.draft import Draft, with_values
 
 
+def is_number(value: Any) -> bool:
+    """Whether a typed value can be stepped, and put on a slider."""
+    return isinstance(value, int | float) and abs(value) < 1e15
+
+
 @dataclass(frozen=True)
 class Field:
     key: str
@@ -34,7 +39,8 @@ class Field:
 
     @property
     def help(self) -> str:
-        limits, choices = bounds(self.schema), ", ".join(self.choices)
+        limits = bounds(self.schema) if self.slider_end else ""
+        choices = ", ".join(self.choices)
         parts = [
             self.schema.description,
             limits and f"{limits.capitalize()}.",
@@ -75,7 +81,7 @@ class Field:
             return self.choices[(self.choices.index(value) + by) % len(self.choices)]
         if self.choices:
             return None if self.suggestions else self.choices[0]
-        if not self.step or not isinstance(value, int | float):
+        if not self.step or not is_number(value):
             return None
         moved = max(0, round(value + by * self.step, 9))
         return min(moved, self.slider_end) if 0 < self.slider_end >= value else moved

@@ -11,11 +11,10 @@ from dialtui.ui.compose.fields import BAND_FIELDS
 from dialtui.ui.compose.preview import Preview
 from dialtui.ui.compose.rows import FieldRow, Row
 from dialtui.ui.plots.axis import Axis, percent
+from dialtui.ui.plots.bars import bar_spans, bars
 from dialtui.ui.plots.canvas import Canvas
 from dialtui.ui.plots.figure import Cells, Figure, Layer, LegendEntry, Tone
 from dialtui.ui.words import MUTED, plain
-
-_EIGHTHS = " ▁▂▃▄▅▆▇█"
 
 
 class NoiseEditor(Vertical):
@@ -40,16 +39,16 @@ class NoiseEditor(Vertical):
             return
         counts, sizes = preview.quota.counts, preview.train.sizes
         self.border_subtitle = (
-            f"{counts.sum():,} of {sizes.sum():,} labels wrong · {counts.sum() / sizes.sum():.1%}"
+            f"{counts.sum():,} of {sizes.sum():,} wrong · {counts.sum() / sizes.sum():.1%}"
         )
         classes, shares = np.arange(1.0, len(sizes) + 1), 100 * counts / sizes
         selected = preview.quota.bands == self._draft.band
         layers = [
             Layer(classes, shares, "muted"),
-            Layer(classes[selected], shares[selected], "bar"),
+            Layer(classes[selected], shares[selected], "second"),
         ]
         first_run = " in run 1" if preview.noise_varies else ""
-        legend = [LegendEntry("▆", "bar", f"wrong labels by class{first_run}")]
+        legend = [LegendEntry("▆", "second", f"wrong labels by class{first_run}")]
         x = Axis(1, len(sizes), lambda n: f"{n:.0f}" if n == round(n) else "")
         self._picture.show(Figure(x, Axis(0, 100, percent), layers, legend))
 
@@ -79,18 +78,13 @@ class BandRow(Row):
 
 
 def _paint_classes(figure: Figure, width: int, height: int) -> Cells:
-    """Bars in eighths of a cell, finer than plotext's. A column shows its noisiest class."""
+    """Where classes outnumber the columns, a column shows its noisiest."""
     every, selected = figure.layers
-    count, chosen = len(every.x), set(selected.x.tolist())
-    columns: list[tuple[int, Tone]] = []
-    for column in range(width):
-        first = column * count // width
-        end = max(first + 1, (column + 1) * count // width)
-        label = first + int(every.y[first:end].argmax())
-        is_gap = width >= 2 * count and (column + 1) * count // width > first
-        eighths = 0 if is_gap else int(np.ceil(every.y[label] / figure.y.high * height * 8))
-        columns.append((eighths, selected.tone if label + 1 in chosen else every.tone))
-    return [
-        [(_EIGHTHS[min(max(eighths - 8 * level, 0), 8)], tone) for eighths, tone in columns]
-        for level in reversed(range(height))
-    ]
+    chosen, spans = set(selected.x.tolist()), bar_spans(len(every.x), width)
+    columns: list[tuple[float, Tone]] = []
+    for span, following in zip(spans, [*spans[1:], None], strict=True):
+        label = span.start + int(every.y[span].argmax())
+        is_gap = width >= 2 * len(every.x) and span != following
+        share = 0 if is_gap else every.y[label] / figure.y.high
+        columns.append((share, selected.tone if every.x[label] in chosen else every.tone))
+    return bars(columns, height)

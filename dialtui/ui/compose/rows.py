@@ -15,7 +15,7 @@ from textual.widgets import Input, Static
 from dialtui.errors import InputError
 from dialtui.phrases import printable
 from dialtui.ui.compose.draft import Draft
-from dialtui.ui.compose.fields import Field
+from dialtui.ui.compose.fields import Field, is_number
 from dialtui.ui.words import MUTED, Words, bar, plain
 
 
@@ -161,10 +161,10 @@ class FieldRow(Row):
         if not self.draft.is_used(field.key):
             return plain(f"{text} (unused)", MUTED)
         if len(values) > 1:
-            return plain(f"×{len(values)} ", "bold $accent") + plain(text, "$accent")
+            return plain(text, "bold $accent") + plain(f" (sweep of {len(values):,})", MUTED)
         if not values:
             return plain("-", MUTED)
-        if field.slider_end and isinstance(values[0], int | float) and abs(values[0]) < 1e9:
+        if field.slider_end and is_number(values[0]):
             track = bar(values[0] / field.slider_end, min(max(width - 6, 5), 41), knob="●")
             return track + plain(f" {values[0]:.2f}" if len(text) < 4 else f" {text}")
         if field.choices and not field.suggestions:

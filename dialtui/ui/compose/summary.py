@@ -31,6 +31,8 @@ def summary(plan: Plan) -> Iterator[Content]:
             yield (plain("✓ ", "$success") if is_done else plain("○ ", MUTED)) + plain(entry.title)
         if len(entries) > _MOST_LISTED:
             yield plain(f"and {len(entries) - _MOST_LISTED:,} more", MUTED)
+    else:
+        yield plain("To compare values, type several in a field: 0.1, 0.3, 0.5", MUTED)
 
 
 def formula(variants: list[Method]) -> str:
@@ -58,7 +60,7 @@ def formula(variants: list[Method]) -> str:
 def _size(plan: Plan, done: int) -> Content:
     experiment = plan.experiment
     axes = [
-        f"{axis.removeprefix('method.')} ×{len(experiment.values(axis))}"
+        f"{axis.removesuffix('.name').removeprefix('method.')} ×{len(experiment.values(axis))}"
         for axis in [*experiment.groups, *experiment.axes]
     ]
     equal = sum(entry.run is not None for entry in plan.entries) - len(plan.runs)

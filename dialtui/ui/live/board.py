@@ -21,7 +21,7 @@ class Board(Grid):
     def __init__(self) -> None:
         super().__init__()
         self.page, self.pages = 0, 1
-        self._canvases = {panel: Canvas() for panel in PANELS}
+        self._canvases = {panel: Canvas(panel.painter) for panel in PANELS}
         self._results = Results()
         self._drawn: object = None
 

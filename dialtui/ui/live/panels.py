@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from dialtui.ui.live.curves import ACCURACY, FROM_ZERO, SHARE, Line, Scale, curves_figure
+from dialtui.ui.live.feature_map import feature_map_figure
+from dialtui.ui.live.histogram import histogram_figure, paint_histogram
 from dialtui.ui.live.run_view import RunView
-from dialtui.ui.live.snapshots import feature_map_figure, histogram_figure
 from dialtui.ui.plots.figure import Figure, Tone
+from dialtui.ui.plots.frame import Painter
+from dialtui.ui.plots.plotext_adapter import paint
 
 Drawing = Callable[[RunView, bool], Figure | None]  # the flag asks for smoothing
 
@@ -22,6 +25,7 @@ class Panel:
     # The start of the name of a series whose presence means that this panel will fill.
     # Without that series, an empty panel gives its room away.
     expected_with: str = ""
+    painter: Painter = paint
 
     def is_expected(self, view: RunView) -> bool:
         return not view.has_trained or any(n.startswith(self.expected_with) for n in view.curves)
@@ -76,7 +80,7 @@ PANELS = (
         _curves(
             FROM_ZERO,
             Line("critic/estimate", "estimate", "W", "fourth"),
-            Line("critic/gradient_norm", "|∇|", "", "muted"),
+            Line("critic/gradient_norm", "gradient", "", "muted"),
             can_diverge=True,
         ),
         "No estimate yet.",
@@ -88,6 +92,7 @@ PANELS = (
         _snapshot("histogram", histogram_figure),
         "Not sampled yet.",
         expected_with="cleansing/",
+        painter=paint_histogram,
     ),
     Panel(
         "Exact W1 over its floor",

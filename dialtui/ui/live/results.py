@@ -1,15 +1,15 @@
 """The experiment's table, which fills in as its runs end."""
 
-from rich.console import Group
-from rich.table import Table
-from rich.text import Text
+from collections.abc import Iterator
+
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
-from textual.widgets import Static
+from textual.content import Content
 
-from dialtui.phrases import printable
-from dialtui.report.table import ResultTable, result_table
+from dialtui.report.table import result_table
+from dialtui.runs.plan import Plan
 from dialtui.ui.live.watch import Watch
+from dialtui.ui.words import MUTED, Words, plain
 
 
 class Results(VerticalScroll, can_focus=False):
@@ -17,28 +17,42 @@ class Results(VerticalScroll, can_focus=False):
 
     def __init__(self) -> None:
         super().__init__()
-        self._table = Static()
-        self._shown: object = None
+        self._text = Words()
+        self._plan: Plan | None = None
+        self._done: list[bool] = []
 
     def compose(self) -> ComposeResult:
-        yield self._table
+        yield self._text
 
     def show(self, watch: Watch) -> None:
-        state = (id(watch.plan), [status.state == "done" for status in watch.statuses])
-        if watch.plan and state != self._shown:
-            self._shown = state
+        done = [status.state == "done" for status in watch.statuses]
+        if watch.plan is not self._plan or done != self._done:
+            self._plan, self._done = watch.plan, done
+            self._fill()
+
+    def on_resize(self) -> None:
+        self._fill()
+
+    def _fill(self) -> None:
+        if self._plan:
             try:
-                self._table.update(_rendered(result_table(watch.plan), watch.plan.missing))
+                self._text.show(*_lines(self._plan, self.size.width - 1))  # less the scroll bar
             except (OSError, ValueError) as error:
-                self._table.update(Text(printable(f"Cannot read a result: {error}")))
+                self._text.show(plain(f"Cannot read a result: {error}", "$error"))
 
 
-def _rendered(results: ResultTable, missing: dict[str, str]) -> Group:
-    table = Table(box=None, pad_edge=False, expand=True)
-    table.add_column(results.header[0], overflow="fold", ratio=1)
-    for title in results.header[1:]:
-        table.add_column(title, justify="right", no_wrap=True)
-    for row in results.rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    notes = " ".join([*results.notes, *missing.values()])
-    return Group(table, Text(), Text(printable(notes), "dim"))
+def _lines(plan: Plan, width: int) -> Iterator[Content]:
+    """A title that does not fit beside its figures goes above them."""
+    table = result_table(plan)
+    rows = [table.header, *table.rows]
+    _, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for row in rows:
+        style = "bold" if row is table.header else ""
+        title = plain(row[0], style)
+        figures = "  ".join(map(str.rjust, row[1:], widths))
+        if title.cell_length + len(figures.lstrip()) >= width:
+            yield title
+            title = Content()
+        yield title + plain(figures.lstrip().rjust(width - title.cell_length), style)
+    yield Content()
+    yield from (plain(note, MUTED) for note in [*table.notes, *plan.missing.values()])

@@ -34,9 +34,7 @@ class Axis:
         first, last = math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9)
         values = [n * step for n in range(first, last + 1)]
         if len(values) < 2:
-            values = [self.low, self.high]
-        if cells - 1 - self.cell(values[-1], cells) >= max(1, spacing - 1):
-            values.append(self.high)
+            values += [self.low, self.high]
         return {self.cell(value, cells): self.label(value) for value in values}
 
     def cell(self, value: float, cells: int) -> int:

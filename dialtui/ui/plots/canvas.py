@@ -10,14 +10,13 @@ from textual.widget import Widget
 
 from dialtui.ui.plots.figure import BLANK, Cells, Figure, Tone
 from dialtui.ui.plots.frame import Painter, centred, framed
-from dialtui.ui.plots.plotext_adapter import paint
 
 
 class Canvas(Widget):
     COMPONENT_CLASSES: ClassVar = {f"tone--{tone}" for tone in get_args(Tone)}
     ALLOW_SELECT = False
 
-    def __init__(self, painter: Painter = paint) -> None:
+    def __init__(self, painter: Painter) -> None:
         super().__init__()
         self._painter = painter
         self._subject: Figure | str = ""

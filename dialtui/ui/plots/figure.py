@@ -10,7 +10,7 @@ from dialtui.ui.plots.axis import Axis
 
 Floats = NDArray[np.float64]
 # Each tone has its colour in workbench.tcss.
-Tone = Literal["first", "second", "third", "fourth", "text", "muted", "rule", "alarm", "bar"]
+Tone = Literal["first", "second", "third", "fourth", "text", "muted", "rule", "alarm"]
 Cell = tuple[str, Tone]
 Cells = list[list[Cell]]
 
@@ -22,7 +22,7 @@ class Layer:
     x: Floats
     y: Floats
     tone: Tone
-    shape: Literal["line", "points", "bars"] = "line"
+    shape: Literal["line", "points"] = "line"
     symbol: str = ""  # drawn instead of fine dots
     tag: str = ""  # one character beside a line's end, so that colour is not all that tells
 

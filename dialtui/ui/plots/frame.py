@@ -1,26 +1,30 @@
 """What surrounds a plot: the legend, the ticks and the tags of its lines."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
 
 from dialtui.ui.plots.figure import BLANK, Cell, Cells, Figure, cells_of
-from dialtui.ui.plots.plotext_adapter import paint
 
 Painter = Callable[[Figure, int, int], Cells]
 _GAP = [BLANK] * 2
+_MOST_TAGS = 3  # in one row
 
 
-def framed(figure: Figure, width: int, height: int, painter: Painter = paint) -> Cells:
+def framed(figure: Figure, width: int, height: int, painter: Painter) -> Cells:
     legend = _legend(figure, width)
     rows = height - len(legend) - (figure.x.label is not None)
     ticks = figure.y.ticks(rows, spacing=2 if rows < 10 else 3) if rows > 1 else {}
+    if figure.y.label and ticks and max(ticks) < rows - 2:
+        ticks[rows - 1] = figure.y.label(figure.y.high)
     gutter = max(4, *(len(label) + 1 for label in ticks.values())) if ticks else 0
-    columns = width - gutter - any(layer.tag for layer in figure.layers)
+    margin = min(sum(bool(layer.tag) for layer in figure.layers), _MOST_TAGS)
+    columns = width - gutter - margin
     if rows < 2 or columns < 8:
         return legend
-    body = [[*row, BLANK] for row in painter(figure, columns, rows)]
+    body = [row + [BLANK] * margin for row in painter(figure, columns, rows)]
     _tag_lines(body, figure, columns)
     if ticks:
         for level, row in enumerate(reversed(body)):
@@ -53,17 +57,18 @@ def _legend(figure: Figure, width: int) -> Cells:
 
 
 def _tag_lines(body: Cells, figure: Figure, columns: int) -> None:
-    """Tags that would share a row are stacked in the order of their lines."""
-    ends = sorted(
+    """Tags that share a row stand side by side, the highest line's first."""
+    ends = [
         (layer.y[finite[-1]], layer.x[finite[-1]], layer.tag, layer.tone)
         for layer in figure.layers
         if layer.tag and len(finite := np.flatnonzero(np.isfinite(layer.y)))
-    )[: len(body)]
-    level = -1
-    for rank, (y, x, tag, tone) in enumerate(ends):
-        highest = len(body) - len(ends) + rank
-        level = min(max(figure.y.cell(y, len(body)), level + 1), highest)
-        body[-1 - level][figure.x.cell(x, columns) + 1] = (tag, tone)
+    ]
+    taken: Counter[int] = Counter()
+    for y, x, tag, tone in sorted(ends, reverse=True):
+        level = figure.y.cell(y, len(body))
+        taken[level] += 1
+        if taken[level] <= _MOST_TAGS:
+            body[-1 - level][figure.x.cell(x, columns) + taken[level]] = (tag, tone)
 
 
 def _x_labels(figure: Figure, columns: int) -> list[Cell]:

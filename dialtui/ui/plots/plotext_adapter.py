@@ -5,7 +5,7 @@ from typing import get_args
 
 import numpy as np
 
-from dialtui.ui.plots.figure import BLANK, Cells, Figure, Layer, Tone, cells_of
+from dialtui.ui.plots.figure import BLANK, Cell, Cells, Figure, Layer, Tone, cells_of
 
 _TONES: tuple[Tone, ...] = get_args(Tone)
 # plotext paints in numbered colours. Those from here on stand for our tones.
@@ -30,14 +30,10 @@ def paint(figure: Figure, width: int, height: int) -> Cells:
         if not x:
             continue
         marker = plotext.marker(
-            layer.symbol or ("hd" if layer.shape == "bars" else "braille"),
+            layer.symbol or "braille",
             pixel=plotext.pixel(_FIRST_COLOUR + _TONES.index(layer.tone)),
         )
-        signal = canvas.signal(x, y, marker=marker).lines(layer.shape == "line")
-        if layer.shape == "bars":
-            zero = -figure.y.low / (figure.y.high - figure.y.low)
-            signal.fill(canvas.signal(x, [zero] * len(x), marker=marker))
-        canvas.draw(signal)
+        canvas.draw(canvas.signal(x, y, marker=marker).lines(layer.shape == "line"))
     lines = canvas.build().string().split("\n")
     return [_parsed(line, width) for line in (lines + [""] * height)[:height]]
 
@@ -51,7 +47,7 @@ def _on_unit_square(layer: Layer, figure: Figure) -> list[list[float]]:
     ]
 
 
-def _parsed(line: str, width: int) -> list[tuple[str, Tone]]:
+def _parsed(line: str, width: int) -> list[Cell]:
     row = []
     for colour, text in _SPAN.findall(line):
         position = int(colour or 0) - _FIRST_COLOUR
