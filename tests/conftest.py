@@ -1,8 +1,12 @@
 import pytest
+from hypothesis import settings
 
 from dialtui.headless.follow import wait
 from dialtui.runs import control
 from dialtui.runs.folder import stored_runs
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
@@ -16,6 +20,7 @@ def dialtui_home(tmp_path, shared_cache, monkeypatch):
     home = tmp_path / "home"
     monkeypatch.setenv("DIALTUI_HOME", str(home))
     monkeypatch.setenv("DIALTUI_CACHE", str(shared_cache))
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # several threads crawl on a busy machine
     yield home
     control.stop(stored_runs())
     wait(stored_runs())

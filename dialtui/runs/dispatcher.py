@@ -21,6 +21,7 @@ from dialtui.runs.tickets import (
 )
 
 POLL_SECONDS = 0.1
+MOST_THREADS = 16  # a step is about 100 images, too little work to share out further
 
 
 @dataclass
@@ -68,7 +69,9 @@ def _fill(jobs: list[Job], tickets: list[Ticket]) -> None:
 
 def _start(run: Run, ticket: Ticket, device: str, lease: IO[bytes]) -> subprocess.Popen[bytes]:
     run.write_status(Status("running", run.recorded_status().step, phase="starting"))
-    threads = max(1, usable_cores() // ticket.jobs)
+    asked = ticket.environment.get("OMP_NUM_THREADS", "")
+    share = min(usable_cores() // ticket.jobs, MOST_THREADS)
+    threads = max(1, int(asked) if asked.isdecimal() else share)
     inherited = {name: value for name, value in os.environ.items() if name not in FORWARDED}
     with run.log_path.open("ab") as log:
         return subprocess.Popen(

@@ -68,7 +68,7 @@ class Run:
         if stored is None:
             raise InputError(f"Run {self.id} has been deleted; launch its experiment again.")
         del stored["format"]
-        return Request(**stored | {"spec": RunSpec.model_validate(stored["spec"])})
+        return Request(RunSpec.model_validate(stored.pop("spec")), **stored)
 
     def metrics(self) -> dict[str, Any] | None:
         return atomic.read_json(self.result_path)

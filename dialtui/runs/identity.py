@@ -7,7 +7,7 @@ from typing import Any
 from dialtui.spec.schema import RunSpec
 
 # Raise it when equal settings and data would give another result, as when a default changes.
-# tests/test_golden.py tells.
+# tests/training/test_golden.py tells.
 RESULTS_REVISION = 1
 
 

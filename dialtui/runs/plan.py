@@ -57,7 +57,8 @@ class Plan:
 
 def make_plan(experiment: Experiment, library: Library) -> Plan:
     """Slow the first time that a dataset is used, since a run's id depends on its pixels."""
-    entries, notes, missing = [], {}, {}
+    entries, missing = [], {}
+    notes: dict[str, None] = {}
     for cell in experiment.cells():
         try:
             inputs = library.inputs(cell.spec)

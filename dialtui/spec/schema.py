@@ -10,7 +10,8 @@ from dialtui.spec.noise import Band
 from dialtui.spec.section import Section
 
 if TYPE_CHECKING:
-    MethodName = LearnerName = str
+    MethodName = str
+    LearnerName = str
 else:
     MethodName, LearnerName = Literal[*METHODS], Literal[*LEARNERS]
 
@@ -125,7 +126,7 @@ class Method(Section):
 class Train(Section):
     steps: int = Field(20_000, ge=0, le=100_000_000)
     """Training steps. 0 tests the untrained net."""
-    lr: float = Field(1e-3, gt=0, le=1e6)
+    lr: float = Field(1e-3, gt=0)
     """Adam's learning rate at the first step."""
     decay: Literal["cosine", "none"] = "cosine"
     """How the learning rate falls."""

@@ -44,7 +44,7 @@ class Backbone(Net):
         super().__init__()
         assert spec.data.image_size is not None
         self.layers = conv4(spec.method.filters, norm)
-        self.layers.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.layers.to(memory_format=torch.channels_last)
         self.width = spec.method.filters * (spec.data.image_size // 16) ** 2
         self._hardware = hardware
 

@@ -1,0 +1,60 @@
+"""The engine's real parts, in the test's own process."""
+
+import math
+
+import numpy as np
+import pytest
+import torch
+from builders import experiment, spec_and_inputs
+
+from dialtui.data.library import Library
+from dialtui.engine.fewshot.mode import FewShot
+from dialtui.engine.hardware import Hardware
+from dialtui.engine.loop import Loop
+from dialtui.engine.reporter import Reporter
+from dialtui.engine.stepper import Stepper
+from dialtui.runs.plan import make_plan
+from dialtui.spec.methods import METHODS
+
+CPU = Hardware(torch.device("cpu"), "float32", 1)
+CPU.activate()
+
+CHOICES = [
+    {"method.name": name, "method.learner": learner}
+    for name, method in METHODS.items()
+    for learner in method.learners
+]
+every_method = pytest.mark.parametrize("choice", CHOICES, ids=lambda c: "-".join(c.values()))
+every_learner = pytest.mark.parametrize("learner", ["protonet", "fomaml"])
+
+
+def mode_of(settings=None, hardware=CPU):
+    return FewShot(*spec_and_inputs(settings), hardware)
+
+
+def train(method, steps, device=CPU.device):
+    """The outputs of the first steps."""
+    stepper, parts, step = Stepper(method, device), [], 0
+    while step < steps:
+        parts.append(stepper.advance(step, steps, math.inf)[1])
+        step += len(parts[-1]["loss/total"])
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def loop_of(settings=None, mode_class=FewShot, reporter_class=Reporter):
+    entry = make_plan(experiment(settings), Library()).entries[0]
+    entry.run.write_request(entry.request)
+    mode = mode_class(*spec_and_inputs(settings), CPU)
+    return entry.run, Loop(entry.run, mode, CPU, reporter_class(entry.run, entry.spec.train.steps))
+
+
+def state_of(module):
+    return {name: tensor.clone() for name, tensor in module.state_dict().items()}
+
+
+def same_state(first, second):
+    return first.keys() == second.keys() and all(torch.equal(first[k], second[k]) for k in first)
+
+
+def carry_on():
+    pass

@@ -1,0 +1,56 @@
+"""Tells when stored results have gone stale.
+
+Then raise RESULTS_REVISION. After that, or for a new method or setting, renew the figures:
+
+    PYTHONPATH=tests .venv/bin/python tests/training/test_golden.py
+"""
+
+import json
+import os
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from builders import write_dataset
+from engine_builders import CHOICES, every_method, mode_of, train
+
+from dialtui.runs.identity import RESULTS_REVISION
+from dialtui.spec.schema import RunSpec
+from dialtui.spec.settings import flatten
+
+GOLDEN = Path(__file__).with_name("golden.json")
+
+
+def first_losses(choice, folder):
+    settings = {"data.primary": str(write_dataset(folder)), "noise.ratio": 0.25}
+    method = mode_of(choice | settings | {"method.inner_steps": 1}).build()
+    return train(method, 2)["loss/total"].astype(np.float64).round(5).tolist()
+
+
+def name_of(choice):
+    return " on ".join(choice.values())
+
+
+@every_method
+def test_first_losses_are_those_of_this_revision(choice, tmp_path):
+    golden = json.loads(GOLDEN.read_text())
+    assert golden["revision"] == RESULTS_REVISION
+    expected = golden["losses"][name_of(choice)]
+    assert first_losses(choice, tmp_path / "images") == pytest.approx(expected, rel=5e-3)
+
+
+def test_no_default_has_changed():
+    """A run's id leaves defaults out, so a changed one would pass old results off as new."""
+    assert (
+        json.loads(GOLDEN.read_text())["defaults"].items() <= flatten(RunSpec().document()).items()
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["DIALTUI_CACHE"] = scratch
+        losses = {name_of(c): first_losses(c, Path(scratch, name_of(c))) for c in CHOICES}
+    defaults = flatten(RunSpec().document())
+    golden = {"revision": RESULTS_REVISION, "losses": losses, "defaults": defaults}
+    GOLDEN.write_text(json.dumps(golden, indent=1) + "\n")
