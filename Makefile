@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench docs
 
 run: .venv/.run
 	@$(BIN)/dialtui --preset quickstart --launch
@@ -16,6 +16,9 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/.run
+	$(BIN)/python -m dialtui.spec.reference > docs/settings.md
 
 bench: .venv/.bench
 	$(BIN)/python benchmarks/step.py

@@ -6,7 +6,6 @@ do not help the other, and the sides take turns, so that a busy moment does not 
 """
 
 import argparse
-import json
 import os
 import statistics
 import subprocess
@@ -23,6 +22,7 @@ from dialtui.engine.fewshot.mode import FewShot
 from dialtui.engine.hardware import Hardware, find_device, native_precision
 from dialtui.engine.stepper import Stepper
 from dialtui.processes import usable_cores
+from dialtui.runs.dispatcher import WORKER_ENVIRONMENT
 from dialtui.spec.settings import resolve
 
 WAYS, SHOTS, QUERIES = 5, 5, 15
@@ -68,7 +68,7 @@ def easyfsl_steps(side, device):
     train = load(side)[1].train
     pixels = torch.from_numpy(train.images.pixels(np.arange(len(train.images))))
     images = (pixels.permute(0, 3, 1, 2).contiguous() / 127.5 - 1).to(device)
-    dataset = FeaturesDataset(train.labels.tolist(), images)
+    dataset = FeaturesDataset(train.labels.tolist(), images, train.classes)
     sampler = TaskSampler(dataset, WAYS, SHOTS, QUERIES, n_tasks=10**6)
     loader = torch.utils.data.DataLoader(
         dataset, batch_sampler=sampler, collate_fn=sampler.episodic_collate_fn
@@ -101,7 +101,8 @@ def milliseconds_a_step(steps):
 
 def in_own_process(contender, side, device):
     arguments = ["--only", contender, "--sizes", str(side), "--device", device]
-    return json.loads(subprocess.check_output([sys.executable, __file__, *arguments]))
+    environment = ({} if contender == "easyfsl" else WORKER_ENVIRONMENT) | dict(os.environ)
+    return float(subprocess.check_output([sys.executable, __file__, *arguments], env=environment))
 
 
 def compare(sizes, device):

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 
@@ -6,6 +7,7 @@ from dialtui.errors import InputError
 from dialtui.spec.assignments import apply_assignments, parse_value, parse_values
 from dialtui.spec.experiment import Experiment
 from dialtui.spec.preset_files import load_preset, save_preset, shipped_presets
+from dialtui.spec.reference import reference_page
 
 COLUMNS = """
 [method]
@@ -166,3 +168,8 @@ def test_shipped_presets_are_valid_and_described(name):
     experiment = load_preset(name)
     assert experiment.description
     assert experiment.cells()
+
+
+def test_the_reference_page_is_current():
+    page = Path(__file__).parents[1] / "docs" / "settings.md"
+    assert page.read_text() == reference_page(), "run `make docs`"

@@ -22,6 +22,8 @@ from dialtui.runs.tickets import (
 
 POLL_SECONDS = 0.1
 MOST_THREADS = 16  # a step is about 100 images, too little work to share out further
+# By default idle threads spin a hundred times longer, and starve each other on a busy machine.
+WORKER_ENVIRONMENT = {"GOMP_SPINCOUNT": "3000"}
 
 
 @dataclass
@@ -76,7 +78,7 @@ def _start(run: Run, ticket: Ticket, device: str, lease: IO[bytes]) -> subproces
     with run.log_path.open("ab") as log:
         return subprocess.Popen(
             module_command("dialtui.engine.worker", run.id, device, threads, python=ticket.python),
-            env=inherited | ticket.environment,
+            env=WORKER_ENVIRONMENT | inherited | ticket.environment,
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -146,7 +146,7 @@ class Eval(Section):
     val_episodes: int = Field(400, ge=1, le=1_000_000)
     """Episodes of one validation, for each number of shots. At most as many as in the test."""
     validations: int = Field(10, ge=1, le=10_000)
-    """How often a run is validated. The weights that score best are tested."""
+    """Validations in a run, at most one in 50 steps. The best weights are tested."""
 
 
 class RunSpec(Section):

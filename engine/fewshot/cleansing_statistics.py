@@ -11,6 +11,7 @@ from torch import Tensor
 from dialtui.engine.contract import Columns
 
 _BINS = 24
+_HIGHEST_LOSS = 6  # the last bin takes the long tail, which would squeeze the cut out of sight
 _RECENT_STEPS = 50
 
 
@@ -43,7 +44,7 @@ class CleansingStatistics:
         if not self._recent:
             return None
         losses, wrong, dropped = map(np.concatenate, zip(*self._recent, strict=True))
-        edges = np.linspace(0, max(float(np.quantile(losses, 0.98)), 1e-3), _BINS + 1)
+        edges = np.linspace(0, np.clip(np.quantile(losses, 0.98), 1e-3, _HIGHEST_LOSS), _BINS + 1)
         shown = np.clip(losses, 0, edges[-1])
         cuts = np.where(dropped, losses, np.inf).min(-1)[dropped.any(-1)]
         return {

@@ -1,0 +1,89 @@
+"""CSV files as people and spreadsheets save them."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from dialtui.errors import InputError
+
+MOST_BYTES = 500_000_000
+_SEPARATORS = ",;\t|"
+_HEADER_WITHIN = 30  # rows
+
+Row = tuple[int, list[str]]  # its line, and its cells
+
+
+@dataclass(frozen=True)
+class Table:
+    header: list[str]
+    rows: Iterator[Row]  # those below the header that are not empty, at least as long as it
+
+
+def read_table(path: Path, is_header: Callable[[list[str]], bool], header_help: str) -> Table:
+    """The separator is whichever makes a header of one of the first rows. Titles are skipped."""
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise InputError(f"{path} is over the limit of {MOST_BYTES:,} bytes for a table.")
+        text = path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise InputError(f"Cannot read {path} ({error.strerror}); check the path.") from None
+    except UnicodeDecodeError:
+        raise InputError(f'{path} is not UTF-8 text; save it as "CSV UTF-8".') from None
+    for separator in _SEPARATORS:
+        rows = _rows(text, separator, path)
+        for _, header in itertools.islice(rows, _HEADER_WITHIN):
+            if is_header(header):
+                padded = ((line, c + [""] * (len(header) - len(c))) for line, c in rows)
+                return Table(header, padded)
+    raise InputError(f"{path} has no header row; {header_help}.")
+
+
+def read_columns(
+    path: Path, required: Mapping[str, Sequence[str]], optional: Mapping[str, Sequence[str]] = {}
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's line and cells. A column is given with the headings that it may have, best first."""
+
+    def places(header: list[str]) -> dict[str, int]:
+        headings = [re.sub(r"[\W_]+", "", cell.casefold()) for cell in header]
+        found = {}
+        for column, names in {**required, **optional}.items():
+            name = next((name for name in names if name in headings), None)
+            if name is not None:
+                if headings.count(name) > 1:
+                    raise InputError(f"{path} has two columns called {name}; keep one.")
+                found[column] = headings.index(name)
+        return found
+
+    table = read_table(
+        path,
+        lambda cells: required.keys() <= places(cells).keys(),
+        f"start it with the column names {', '.join(required)}",
+    )
+    columns = places(table.header)
+    for line, cells in table.rows:
+        if cells == table.header:  # two files joined end to end
+            continue
+        if any(cells[len(table.header) :]):
+            raise InputError(
+                f"Line {line} of {path} has more cells than the header; put quotes round a value "
+                "that holds the separator."
+            )
+        values = {column: cells[place] for column, place in columns.items()}
+        if empty := [column for column in required if not values[column]]:
+            raise InputError(f"Line {line} of {path} has no {empty[0]}; fill it in or delete it.")
+        yield line, values
+
+
+def _rows(text: str, separator: str, path: Path) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        raise InputError(f"Line {reader.line_num} of {path} is not CSV ({error}).") from None
