@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Exit, Option
 
+from dialtui.cli import data
 from dialtui.errors import InputError
 
 app = typer.Typer(
@@ -13,6 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add_typer(data.app, name="data")
 
 Id = Annotated[str, Argument(metavar="ID", help="A run or an experiment. A prefix will do.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document. Implies --headless.")]

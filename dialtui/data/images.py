@@ -2,15 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dialtui.data.pack import Pack, PackedClass
+from dialtui.data.pack import Pack, PackedClass, turn_suffix
 
 Rows = NDArray[np.int64]
 
@@ -23,7 +24,9 @@ class Images:
     @classmethod
     def of(cls, pack: Pack, classes: Sequence[PackedClass]) -> Self:
         rows = np.concatenate([np.arange(c.start, c.start + c.size) for c in classes])
-        return cls((pack,), np.column_stack([np.zeros_like(rows), rows]))
+        turns = np.repeat([c.turns for c in classes], [c.size for c in classes])
+        views = [pack.turned(count) for count in range(1, turns.max(initial=0) + 1)]
+        return cls((pack, *views), np.column_stack([turns, rows]))
 
     def __len__(self) -> int:
         return len(self.places)
@@ -50,6 +53,17 @@ class Images:
             for number, pack in enumerate(self.packs):
                 pixels[owner == number] = pack.pixels[row[owner == number]]
         return pixels.reshape(*rows.shape, *pixels.shape[1:])
+
+    def names(self) -> list[str]:
+        """Each image's path from its dataset's root. A turned one's ends in @90, @180 or @270."""
+        return [pack.names[row] + turn_suffix(pack.turns) for pack, row in self._each()]
+
+    def files(self) -> list[Path | None]:
+        """Each image's absolute path, or None where it has no file of its own."""
+        return [pack.root and pack.root / pack.names[row] for pack, row in self._each()]
+
+    def _each(self) -> Iterator[tuple[Pack, int]]:
+        return ((self.packs[owner], row) for owner, row in self.places.tolist())
 
     @cached_property
     def digests(self) -> NDArray[np.uint64]:

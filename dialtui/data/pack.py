@@ -7,9 +7,10 @@ import pickle
 import subprocess
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +23,7 @@ from dialtui.home import cache
 from dialtui.locks import locked
 from dialtui.processes import module_command
 
-REVISION = 1  # raise it when the same files would give another pack
+REVISION = 2  # raise it when the same files would give another pack
 
 Progress = Callable[[str, int, int], None]  # what is being done, how much of it, out of
 
@@ -36,6 +37,14 @@ class PackedClass(NamedTuple):
     split: str | None
     start: int
     size: int
+    turns: int = 0  # quarter turns, anticlockwise
+
+    def turned(self, turns: int) -> Self:
+        return self._replace(name=self.name + turn_suffix(turns), turns=turns)
+
+
+def turn_suffix(turns: int) -> str:
+    return f"@{90 * turns}" if turns else ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +53,23 @@ class Pack:
     digests: NDArray[np.uint64]  # of each image's pixels
     classes: list[PackedClass]
     skipped: list[dict[str, str]]  # path, reason
+    other_files: list[str]  # which are no images, and are not named as images
+    name_lines: NDArray[np.uint8]  # mapped, so they outlast the pack's replacement
+    root: Path | None  # where the names start, if they are files
+    turns: int = 0
 
     @property
     def side(self) -> int:
         return self.pixels.shape[1]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return json.loads(b"[%b]" % self.name_lines.tobytes().rstrip().replace(b"\n", b","))
+
+    def turned(self, turns: int) -> Self:
+        """A view, which copies no pixels."""
+        pixels = np.rot90(self.pixels, turns, axes=(1, 2))
+        return replace(self, pixels=pixels, digests=self.digests + np.uint64(turns), turns=turns)
 
 
 def open_pack(source: Source, side: int | None, progress: Progress = no_progress) -> Pack:
@@ -69,6 +91,9 @@ def open_pack(source: Source, side: int | None, progress: Progress = no_progress
             np.fromfile(folder / "digests", "<u8"),
             [PackedClass(*entry) for entry in index["classes"]],
             index["skipped"],
+            index["other_files"],
+            np.memmap(folder / "names.jsonl", np.uint8, "r"),
+            source.reader.root,
         )
 
 
@@ -78,7 +103,7 @@ def _folder(source: Source, side: int | None) -> Path:
 
 def _is_whole(folder: Path, index: dict[str, Any]) -> bool:
     bytes_an_image = {"pixels": 3 * index["side"] ** 2, "digests": 8}
-    return all(
+    return (folder / "names.jsonl").exists() and all(
         (folder / name).exists() and (folder / name).stat().st_size == index["images"] * size
         for name, size in bytes_an_image.items()
     )
@@ -87,18 +112,22 @@ def _is_whole(folder: Path, index: dict[str, Any]) -> bool:
 def _run_packer(
     source: Source, side: int | None, folder: Path, stamp: str, progress: Progress
 ) -> None:
-    """A process of its own can start a pool, which a Textual app cannot, and frees its memory."""
-    with tempfile.TemporaryFile() as job, tempfile.TemporaryFile() as log:
-        pickle.dump((source.reader, side, folder, stamp), job)
-        job.seek(0)
+    """A process of its own can start a pool, which a Textual app cannot, and frees its memory.
+
+    It is out of Ctrl+C's reach, and ends when its standard input closes, however this process ends.
+    """
+    with tempfile.TemporaryFile() as log:
         with subprocess.Popen(
             module_command("dialtui.data.packer"),
-            stdin=job,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+            process_group=0,
         ) as packer:
-            assert packer.stdout is not None
+            assert packer.stdin is not None and packer.stdout is not None
+            pickle.dump((source.reader, side, folder, stamp), packer.stdin)
+            packer.stdin.flush()
             for line in packer.stdout:
                 report = json.loads(line)
                 if "error" in report:

@@ -6,7 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-_SYSTEM = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini", "@eadir", "lost+found"}
+_SYSTEM = {
+    *("__macosx", "icon\r", "__pycache__", "@eadir", "lost+found"),
+    *("thumbs.db", "ehthumbs.db", "desktop.ini", "$recycle.bin", "system volume information"),
+}
 
 
 def natural(name: str) -> tuple[list[str | int], str]:
@@ -15,25 +18,22 @@ def natural(name: str) -> tuple[list[str | int], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
 
 
-def entries(folder: Path | str) -> list[os.DirEntry[str]]:
-    with os.scandir(folder) as found:
-        return [e for e in found if e.name[0] != "." and e.name.lower() not in _SYSTEM]
-
-
 def subfolders(folder: Path) -> list[Path]:
-    names = [entry.name for entry in entries(folder) if entry.is_dir()]
+    names = [entry.name for entry in _listing(folder)[0] if not _leads_back(entry, [folder])]
     return [folder / name for name in sorted(names, key=natural)]
 
 
-def files_under(folder: Path | str, above: tuple[str, ...] = ()) -> Iterator[os.DirEntry[str]]:
+def files_in(folder: Path) -> list[str]:
+    return _listing(folder)[1]
+
+
+def files_under(folder: Path | str, above: tuple[Path | str, ...] = ()) -> Iterator[str]:
     """Every file at any depth, through links, but never round a loop."""
-    real = os.path.realpath(folder)
-    if real not in above:
-        for entry in entries(folder):
-            if entry.is_dir():
-                yield from files_under(entry.path, (*above, real))
-            else:
-                yield entry
+    folders, files = _listing(folder)
+    yield from files
+    for entry in folders:
+        if not _leads_back(entry, (*above, folder)):
+            yield from files_under(entry.path, (*above, folder))
 
 
 def signature(paths: Iterable[Path | str]) -> str:
@@ -45,7 +45,33 @@ def signature(paths: Iterable[Path | str]) -> str:
     return f"{total:x}"
 
 
-def _stamp(file: os.DirEntry[str] | Path | str) -> bytes:
+def _listing(folder: Path | str) -> tuple[list[os.DirEntry[str]], list[str]]:
+    """Folders, and files. A folder that can't be listed is its own one file, and so is reported."""
+    folders, files = [], []
+    try:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name[0] == "." or entry.name.lower() in _SYSTEM:
+                    continue
+                if os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():
+                    folders.append(entry)
+                else:
+                    files.append(entry.path)
+    except OSError:
+        return [], [str(folder)]
+    return folders, files
+
+
+def _leads_back(entry: os.DirEntry[str], above: Iterable[Path | str]) -> bool:
+    """Whether it links to a folder that holds the way here."""
+    return entry.is_symlink() and any(
+        Path(way).is_relative_to(os.path.realpath(entry))
+        for folder in above
+        for way in (folder, os.path.realpath(folder))
+    )
+
+
+def _stamp(file: Path | str) -> bytes:
     try:
         stat = os.stat(file)
     except OSError:

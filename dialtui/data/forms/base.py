@@ -4,9 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from PIL import Image
+
+from dialtui.catalogue.datasets import KnownDataset
+
+UNLABELLED = ""  # the name of the class of images that have none
 
 
 class Sample(NamedTuple):
@@ -26,10 +30,34 @@ class ImageClass:
 class Reader(ABC):
     path: Path
 
+    title: ClassVar[str]
+
+    @classmethod
+    def at(cls, folder: Path) -> "Reader | None":
+        """The reader, if the folder is in this form. It must be quick."""
+        return None
+
+    @property
+    def root(self) -> Path | None:
+        """Where the samples' names start, if they are files."""
+        return self.path
+
+    def benchmark(self) -> KnownDataset | None:
+        """The benchmark that these files can only be."""
+        return None
+
+    def class_names(self) -> set[str] | None:
+        """None where telling would take a read of the images."""
+        return None
+
     def watched(self) -> Iterable[Path | str]:
         """The files and folders whose change makes the cache stale."""
         return [self.path]
 
+    def left_out(self) -> Iterable[tuple[str, str]]:
+        """The paths that may hold images but are in no class, each with the reason."""
+        return []
+
     @abstractmethod
-    def classes(self) -> Iterable[ImageClass]:
-        """Called in the packer's process only, so it may be slow."""
+    def classes(self, scratch: Path) -> Iterable[ImageClass]:
+        """May be slow. What it writes in `scratch` lasts until the samples have been read."""

@@ -41,10 +41,16 @@ def fonts_folder() -> Path:
 
 
 class Glyphs(Reader):
+    title = "the fonts that matplotlib ships"
+
+    @property
+    def root(self) -> None:
+        return None
+
     def watched(self) -> Iterable[Path]:
         return [Path(__file__), *(self.path / face for face in FACES)]
 
-    def classes(self) -> Iterator[ImageClass]:
+    def classes(self, scratch: Path) -> Iterator[ImageClass]:
         splits = ["test"] * HELD_OUT + ["val"] * HELD_OUT
         splits += ["train"] * (len(CHARACTERS) - len(splits))
         order = stream(0, "glyph splits").permutation(len(CHARACTERS))

@@ -1,0 +1,125 @@
+"""What a dataset holds, and what is wrong with it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dialtui.catalogue.class_lists import standard_split
+from dialtui.catalogue.datasets import BENCHMARKS, SPLITS
+from dialtui.data.dataset import Dataset
+from dialtui.data.forms.base import UNLABELLED
+from dialtui.data.images import Images
+from dialtui.errors import InputError
+from dialtui.phrases import counted, some_of
+from dialtui.spec.schema import RunSpec
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Its fields are the keys of `data check --json`."""
+
+    name: str
+    form: str
+    image_size: int
+    classes: int
+    images: int
+    unlabelled: int
+    splits: dict[str, dict[str, Any]]  # classes, images, names
+    skipped: list[dict[str, str]]  # path, reason
+    other_files: list[str]
+    small_classes: list[dict[str, Any]]  # name, split, images, need
+    shared_classes: list[str]
+    identical_images: list[list[str]]  # each is one picture's paths, in two or more splits
+    problems: list[str]  # each stops a run, or makes its figures other than they seem
+
+
+def check(dataset: Dataset, spec: RunSpec) -> Findings:
+    pack, labelled = dataset.pack, dataset.labelled
+    need = {split: _need(spec, split)[1] for split in SPLITS}
+    members = {split: [entry for entry in labelled if entry.split == split] for split in SPLITS}
+    unlabelled = sum(entry.size for entry in pack.classes if entry.name == UNLABELLED)
+    return Findings(
+        name=dataset.source.name,
+        form=dataset.source.reader.title,
+        image_size=pack.side,
+        classes=len({entry.name for entry in labelled}),
+        images=sum(entry.size for entry in labelled) + unlabelled,
+        unlabelled=unlabelled,
+        splits={
+            split: {
+                "classes": len(classes),
+                "images": sum(entry.size for entry in classes),
+                "names": [entry.name for entry in classes],
+            }
+            for split, classes in members.items()
+        },
+        skipped=pack.skipped,
+        other_files=pack.other_files,
+        small_classes=[
+            {"name": entry.name, "split": split, "images": entry.size, "need": need[split]}
+            for split, classes in members.items()
+            for entry in classes
+            if entry.size < need[split]
+        ],
+        shared_classes=dataset.shared_classes,
+        identical_images=_identical_images(dataset),
+        problems=list(dict.fromkeys([*_episode_problems(dataset, spec), *_not_standard(dataset)])),
+    )
+
+
+def _need(spec: RunSpec, split: str) -> tuple[int, int]:
+    """Classes, and images of each."""
+    if split == "train":
+        return spec.episode.ways, spec.episode.shots + spec.episode.queries
+    return spec.eval.ways, max(spec.eval.shots) + spec.eval.queries
+
+
+def _episode_problems(dataset: Dataset, spec: RunSpec) -> Iterator[str]:
+    for split in SPLITS:
+        ways, images = _need(spec, split)
+        try:
+            usable = sum(entry.size >= images for entry in dataset.classes(split))
+        except InputError as error:
+            yield str(error)
+            continue
+        if usable < ways:
+            section = "episode" if split == "train" else "eval"
+            yield (
+                f"An episode needs {ways} {split} classes of {images} images, and there are "
+                f"{usable}; add some, or lower {section}.ways, shots or queries."
+            )
+
+
+def _not_standard(dataset: Dataset) -> Iterator[str]:
+    known = dataset.source.known
+    if not known or known.name not in BENCHMARKS or dataset.source.split_classes:
+        return
+    standard = standard_split(known.name)
+    names = {entry.name for entry in dataset.labelled if entry.size}
+    if len(names) < len(standard):
+        yield (
+            f"Only {len(names):,} of {known.name}'s {len(standard):,} classes are here, so results "
+            "will not compare with published ones."
+        )
+    if strangers := sorted(names - standard.keys()):
+        yield (
+            f"The files do not give the standard names of {counted(len(strangers), 'class')} "
+            f"({some_of(strangers)}), so noise bands count classes in another order."
+        )
+
+
+def _identical_images(dataset: Dataset) -> list[list[str]]:
+    if not (classes := dataset.labelled):
+        return []
+    images = Images.of(dataset.pack, classes)
+    splits = np.repeat([SPLITS.index(c.split) for c in classes], [c.size for c in classes])
+    order = np.lexsort((splits, images.digests))
+    digests, splits = images.digests[order], splits[order]
+    crossing = digests[1:][(digests[1:] == digests[:-1]) & (splits[1:] != splits[:-1])]
+    copies = images[np.isin(images.digests, crossing)]
+    groups: dict[int, list[str]] = {}
+    for digest, name in zip(copies.digests.tolist(), copies.names(), strict=True):
+        groups.setdefault(digest, []).append(name)
+    return list(groups.values())
