@@ -5,13 +5,16 @@ import os
 import pty
 import signal
 import subprocess
+from dataclasses import replace
 
 import psutil
 import pytest
 from builders import COMMAND, dialtui, set_arguments, wait_until, write_dataset
 
+from dialtui.runs import control
 from dialtui.runs.events import EventReader
 from dialtui.runs.folder import Run, stored_runs
+from dialtui.runs.tickets import waiting_here
 
 ENDLESS = {"train.steps": 1_000_000}
 
@@ -80,7 +83,7 @@ def test_a_signal_checkpoints_and_exits_130(number):
         assert json.load(front.stdout)["runs"][0]["status"] == "stopped"
     assert front.returncode == 130
     assert run.checkpoint_path.exists()
-    assert not workers(run)
+    wait_until(lambda: not workers(run))
 
 
 def test_a_killed_worker_shows_as_interrupted_and_resumes_exactly(monkeypatch, tmp_path):
@@ -114,6 +117,30 @@ def test_runs_queue_for_one_device_and_never_start_twice():
     assert len(workers(first)) == 1
     dialtui("stop", experiment)
     assert [run.status().state for run in stored_runs()] == ["stopped", "stopped"]
+
+
+def test_after_a_crash_of_the_queue_nothing_starts_unasked(tmp_path):
+    (tmp_path / "gone").mkdir()
+    dialtui("--detach", *set_arguments(ENDLESS), "--sweep", "seed=1,2", cwd=tmp_path / "gone")
+    (tmp_path / "gone").rmdir()
+    (worker,) = workers(training_run())
+    for process in (worker.parent(), worker):
+        process.kill()
+    old = stored_runs()
+    wait_until(lambda: [run.status().state for run in old] == ["interrupted"] * 2)
+    assert dialtui("--headless", *set_arguments()).returncode == 0
+    assert [run.status().state for run in old] == ["interrupted"] * 2
+
+
+def test_a_worker_that_cannot_start_fails_its_run_alone():
+    dialtui("--detach", *set_arguments(ENDLESS), "--sweep", "seed=1,2,3")
+    first = training_run()
+    broken, last = waiting_here()
+    replace(broken, python="/no/python").write()
+    control.stop([first])
+    wait_until(lambda: Run(last.run).status().state == "running")
+    assert Run(broken.run).status().state == "failed"
+    assert "/no/python" in Run(broken.run).status().message
 
 
 def test_a_dry_run_lists_the_runs_and_stores_none():

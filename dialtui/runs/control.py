@@ -1,17 +1,28 @@
 """What a front end can do to runs: launch them, or stop them. Launching again resumes."""
 
+import os
 import re
 import subprocess
 from collections.abc import Iterable
+from dataclasses import replace
 
 from dialtui.errors import InputError
 from dialtui.home import home
-from dialtui.locks import locked, try_lock
+from dialtui.locks import is_locked, locked, try_lock
 from dialtui.processes import module_command
 from dialtui.runs import history
-from dialtui.runs.folder import Run
+from dialtui.runs.folder import Request, Run
 from dialtui.runs.plan import Plan
-from dialtui.runs.tickets import Placement, Ticket, dispatcher_lock, queue_folder, ticket_path
+from dialtui.runs.tickets import (
+    Placement,
+    Ticket,
+    child_environment,
+    dispatcher_lock,
+    queue_folder,
+    read_ticket,
+    ticket_path,
+    waiting_here,
+)
 
 
 def choose_placement(device: str = "auto", jobs: int | None = None) -> Placement:
@@ -29,16 +40,13 @@ def launch(plan: Plan, placement: Placement) -> None:
     _check_gpus(placement)
     with locked(home() / "launch.lock"):
         history.record(plan)
+        if not is_locked(dispatcher_lock()):
+            # Left by a crash. Those runs read interrupted, and must not start unasked.
+            for stale in waiting_here():
+                ticket_path(stale.run).unlink(missing_ok=True)
         for entry in plan.distinct:
-            run = entry.run
-            assert run is not None and entry.request is not None
-            state = run.status().state
-            if state == "done" or (state == "running" and not run.stop_path.exists()):
-                continue
-            run.write_request(entry.request)  # the same data may now lie elsewhere
-            run.stop_path.unlink(missing_ok=True)
-            if state != "queued":
-                Ticket(run.id, placement.devices, placement.jobs).write()
+            assert entry.run is not None and entry.request is not None
+            _enqueue(entry.run, entry.request, placement)
         _ensure_dispatcher()
 
 
@@ -48,7 +56,17 @@ def stop(runs: Iterable[Run]) -> None:
     for run in reversed(list(runs)):
         if run.status().active:
             run.stop_path.touch()
-            ticket_path(run.id).unlink(missing_ok=True)
+        ticket_path(run.id).unlink(missing_ok=True)
+
+
+def _enqueue(run: Run, request: Request, placement: Placement) -> None:
+    state = run.status().state
+    if state == "done" or (state == "running" and not run.stop_path.exists()):
+        return
+    run.write_request(request)  # the same data may now lie elsewhere
+    run.stop_path.unlink(missing_ok=True)
+    ticket, earlier = Ticket(run.id, placement.devices, placement.jobs), read_ticket(run.id)
+    replace(ticket, issued=earlier.issued if earlier else ticket.issued).write()
 
 
 def _ensure_dispatcher() -> None:
@@ -59,6 +77,8 @@ def _ensure_dispatcher() -> None:
     with lock, (queue_folder() / "dispatcher.log").open("ab") as log:
         subprocess.Popen(
             module_command("dialtui.runs.dispatcher", lock.fileno()),
+            env=os.environ | child_environment(),
+            cwd="/",
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import IO
 
@@ -40,7 +41,7 @@ def dispatch(lock: int) -> None:
     while True:
         for job in [job for job in jobs if job.worker.poll() is not None]:
             jobs.remove(job)
-            with job.lease:
+            with job.lease, suppress(OSError):
                 _explain_silent_end(job)
         if not jobs or len(jobs) < min(job.ticket.jobs for job in jobs):
             # Launches hold this lock too, so none can slip in between looking and leaving.
@@ -60,12 +61,16 @@ def _fill(jobs: list[Job], tickets: list[Ticket]) -> None:
             return
         run = Run(ticket.run)
         if run.spec_path.exists() and not run.result_path.exists() and not run.stop_path.exists():
-            lease = try_lock(run.lease_path)
-            if lease is None:  # its last worker is still stopping
+            lease = None if run.status().state == "running" else try_lock(run.lease_path)
+            if lease is None:  # its last worker, here or on another host, is still stopping
                 continue
             busy = [job.device for job in jobs]
             device = min(ticket.devices, key=busy.count)
-            jobs.append(Job(run, ticket, device, lease, _start(run, ticket, device, lease)))
+            try:
+                jobs.append(Job(run, ticket, device, lease, _start(run, ticket, device, lease)))
+            except OSError as error:
+                with lease, suppress(OSError):
+                    run.write_status(Status("failed", message=f"Cannot start a worker: {error}."))
         ticket_path(run.id).unlink(missing_ok=True)
 
 
@@ -79,6 +84,7 @@ def _start(run: Run, ticket: Ticket, device: str, lease: IO[bytes]) -> subproces
         return subprocess.Popen(
             module_command("dialtui.engine.worker", run.id, device, threads, python=ticket.python),
             env=WORKER_ENVIRONMENT | inherited | ticket.environment,
+            cwd="/",
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

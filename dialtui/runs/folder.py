@@ -84,7 +84,10 @@ class Run:
 
     def recorded_status(self) -> Status:
         """The worker's last word, which a crash may have outdated."""
-        return Status(**atomic.read_json(self._status_path) or {"state": "interrupted"})
+        try:
+            return Status(**atomic.read_json(self._status_path))
+        except (TypeError, ValueError):  # missing or damaged, and so of no authority
+            return Status("interrupted")
 
     def status(self) -> Status:
         # A run passes from ticket to lease to files, so looking in that order misses nothing.
@@ -96,7 +99,7 @@ class Run:
         heard_from = last.host != HOST and time.time() - last.heartbeat < SILENCE_SECONDS
         if last.state == "running" and (leased or heard_from):
             return last
-        if waiting or leased:
+        if waiting:
             return replace(at_rest, state="queued")
         if self.stop_path.exists():
             return replace(at_rest, state="stopped")

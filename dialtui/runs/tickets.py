@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from dialtui import atomic
-from dialtui.home import home
+from dialtui.home import cache, home
 from dialtui.locks import is_locked
 
 HOST = socket.gethostname()
@@ -16,6 +16,12 @@ HOST = socket.gethostname()
 SILENCE_SECONDS = 60
 # The dispatcher may have been started from another shell, so these travel with the ticket.
 FORWARDED = ("CUDA_VISIBLE_DEVICES", "OMP_NUM_THREADS")
+
+
+def child_environment() -> dict[str, str]:
+    """With absolute folders, since detached processes leave the one that they were started in."""
+    forwarded = {name: os.environ[name] for name in FORWARDED if name in os.environ}
+    return forwarded | {"DIALTUI_HOME": str(home()), "DIALTUI_CACHE": str(cache())}
 
 
 @dataclass(frozen=True)
@@ -34,9 +40,7 @@ class Ticket:
     issued: int = field(default_factory=time.time_ns)
     host: str = HOST
     python: str = sys.executable
-    environment: dict[str, str] = field(
-        default_factory=lambda: {name: os.environ[name] for name in FORWARDED if name in os.environ}
-    )
+    environment: dict[str, str] = field(default_factory=child_environment)
 
     def write(self) -> None:
         atomic.write_json(ticket_path(self.run), asdict(self), durable=False)
