@@ -68,7 +68,7 @@ def easyfsl_steps(side, device):
     train = load(side)[1].train
     pixels = torch.from_numpy(train.images.pixels(np.arange(len(train.images))))
     images = (pixels.permute(0, 3, 1, 2).contiguous() / 127.5 - 1).to(device)
-    dataset = FeaturesDataset(train.labels.tolist(), images, train.classes)
+    dataset = FeaturesDataset(train.given.tolist(), images, train.classes)
     sampler = TaskSampler(dataset, WAYS, SHOTS, QUERIES, n_tasks=10**6)
     loader = torch.utils.data.DataLoader(
         dataset, batch_sampler=sampler, collate_fn=sampler.episodic_collate_fn

@@ -19,11 +19,15 @@ class PerStep(Protocol):
     def __getitem__(self, offset: int, /) -> Tensor: ...
 
 
-Draws = dict[str, NDArray[Any] | PerStep]  # each indexed by the step's offset in its block
+Draws = dict[str, Any]  # NumPy arrays or PerStep, indexed by the step's offset in its block
 Batch = dict[str, Tensor]  # one step's share of the draws, on the device
 Outputs = dict[str, Tensor]  # a scalar is a series; the rest is for the mode's statistics
 Columns = dict[str, NDArray[Any]]  # outputs, stacked over steps
 Pulse = Callable[[], None]  # called during long work; raises when the run must stop
+
+
+class Diverged(Exception):
+    """A loss or a score is not finite."""
 
 
 @dataclass(frozen=True)

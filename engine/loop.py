@@ -10,7 +10,7 @@ from safetensors import SafetensorError
 
 from dialtui import atomic
 from dialtui.engine.checkpoint import Position, Tensors, load_checkpoint, save_checkpoint
-from dialtui.engine.contract import BLOCK_STEPS, Mode
+from dialtui.engine.contract import BLOCK_STEPS, Diverged, Mode
 from dialtui.engine.hardware import Hardware
 from dialtui.engine.reporter import Reporter, Stopped
 from dialtui.engine.stepper import Stepper
@@ -20,10 +20,6 @@ from dialtui.runs.folder import Run
 EVENT_SECONDS = 0.25
 CHECKPOINT_SECONDS = 20
 MOST_INSPECTIONS = 100
-
-
-class Diverged(Exception):
-    pass
 
 
 class Loop:

@@ -9,8 +9,9 @@ import torch
 
 from dialtui import atomic
 from dialtui.data.library import Library
+from dialtui.engine.contract import Diverged
 from dialtui.engine.fewshot.mode import FewShot
-from dialtui.engine.loop import Diverged, Loop
+from dialtui.engine.loop import Loop
 from dialtui.engine.provenance import pin_hardware
 from dialtui.engine.reporter import Reporter, Stopped
 from dialtui.errors import InputError

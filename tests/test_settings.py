@@ -120,6 +120,15 @@ def test_set_fixes_an_axis_picks_a_group_and_overrides_groups(preset):
         specs(["benchmark=larg"], start=preset(COLUMNS))
 
 
+def test_set_wins_over_every_kind_of_axis(preset):
+    assert len(specs(["method.name=plain"], ["method.name=plain,dial"])) == 1
+    schedules = preset("[sweep]\nnoise = [[{ratio = 0.1}], [{ratio = 0.4}]]")
+    ratios = preset('[sweep]\n"noise.ratio" = [0.1, 0.4]')
+    for start in (schedules, ratios):
+        for key in ("noise.count", "noise.1.count"):
+            assert [spec.noise[0].count for spec in specs([f"{key}=3"], start=start)] == [3]
+
+
 def test_sweep_replaces_or_extends_an_axis(preset):
     start = preset(COLUMNS)
     assert {s.seed for s in specs(sweeps=["seed=5,6"], start=start)} == {5, 6}

@@ -1,12 +1,12 @@
 """Everything that one run reads."""
 
-import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from dialtui.data.images import Images, Rows, Split
+from dialtui.data.images import Images, Split
+from dialtui.data.noise.training_set import TrainingSet
 from dialtui.spec.schema import RunSpec
 
 # Benchmarks hold a few identical images in different splits. More than this share is a leak.
@@ -15,17 +15,16 @@ _CHANCE_OVERLAP = 0.01
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
-    train: Split  # with the true labels, which only statistics may read
-    given_labels: Rows
+    train: TrainingSet
     val: Split
     test: Split
     auxiliary: Images | None
-    mirrors: bool  # whether auxiliary images may be flipped
+    mirrors: bool  # whether the images that get views may be flipped
     notes: list[str]  # what was left out, and why
 
     @cached_property
     def noisy_labels(self) -> int:
-        return int((self.given_labels != self.train.labels).sum())
+        return int(self.train.wrong_by_class.sum())
 
     @cached_property
     def saw_test_images(self) -> bool:
@@ -40,10 +39,8 @@ class Inputs:
 
     @cached_property
     def fingerprints(self) -> dict[str, str]:
-        parts = {"train": self.train, "val": self.val, "test": self.test}
-        auxiliary = {"auxiliary": self.auxiliary.fingerprint} if self.auxiliary else {}
-        labels = {"labels": hashlib.sha256(self.given_labels.tobytes()).hexdigest()}
-        return {name: part.fingerprint for name, part in parts.items()} | labels | auxiliary
+        parts = {name: getattr(self, name) for name in ("train", "val", "test", "auxiliary")}
+        return {name: part.fingerprint for name, part in parts.items() if part is not None}
 
     def complete(self, spec: RunSpec) -> RunSpec:
         """The spec with the settings that it left to the data filled in."""

@@ -3,17 +3,18 @@
 import functools
 import operator
 from collections.abc import Iterator
-from contextlib import contextmanager
-
-import numpy as np
+from pathlib import Path
+from typing import NamedTuple
 
 from dialtui.data.dataset import Dataset
 from dialtui.data.images import Images, Rows, Split
 from dialtui.data.inputs import Inputs
-from dialtui.data.noise import noisy_labels
+from dialtui.data.noise.labels_file import read_labels
+from dialtui.data.noise.schedule import apply_noise
+from dialtui.data.noise.training_set import TrainingSet
 from dialtui.data.pack import Progress, no_progress, open_pack
 from dialtui.data.source import find_source
-from dialtui.errors import InputError
+from dialtui.errors import InputError, blaming
 from dialtui.phrases import counted, some_of
 from dialtui.spec.references import split_reference
 from dialtui.spec.schema import RunSpec, as_list
@@ -26,6 +27,7 @@ class Library:
         self._progress = progress
         self._datasets: dict[tuple[str, int | None], Dataset] = {}
         self._split = functools.cache(_usable_split)
+        self._last_noisy: _Noisy | None = None
 
     def dataset(self, reference: str, side: int | None) -> Dataset:
         if (reference, side) not in self._datasets:
@@ -35,45 +37,88 @@ class Library:
         return self._datasets[reference, side]
 
     def train(self, spec: RunSpec) -> Split:
-        """The training classes that can fill the episode, before noise."""
+        """The training classes, before noise."""
         return self._train(spec)[0]
 
     def inputs(self, spec: RunSpec) -> Inputs:
         train, notes = self._train(spec)
-        side, evaluated = train.images.side, spec.data.test or spec.data.primary
-        with _blaming("data.test" if spec.data.test else "data.primary"):
-            dataset = self.dataset(evaluated, side)
-            need = max(spec.eval.shots) + spec.eval.queries
-            val, val_notes = self._split(dataset, "val", spec.eval.ways, need, "eval")
-            test, test_notes = self._split(dataset, "test", spec.eval.ways, need, "eval")
-        used = [self.dataset(spec.data.primary, side), dataset]
-        auxiliary, mirrors = None, dataset.mirrors
+        sources = _Sources(self, spec, train)
+        with blaming("data.test" if spec.data.test else "data.primary"):
+            evaluated = sources.dataset(spec.data.test or spec.data.primary)
+            # Outliers in a support set come from a class outside the episode.
+            outside = spec.eval.support_noise > 0 and spec.eval.support_noise_kind == "outlier"
+            ways, need = spec.eval.ways + outside, max(spec.eval.shots) + spec.eval.queries
+            val, val_notes = self._split(evaluated, "val", ways, need, "eval")
+            test, test_notes = self._split(evaluated, "test", ways, need, "eval")
+        viewed = [sources.dataset(spec.data.primary)] if spec.method.augments_primary else []
+        auxiliary = None
         if spec.method.uses_auxiliary:
-            with _blaming("data.auxiliary"):
-                auxiliary, sources = self._auxiliary(spec, evaluated, side)
-            mirrors = all(source.mirrors for source in sources)
-            used += sources
-        given = noisy_labels(spec.noise, train.classes, train.sizes, spec.seed)
-        _check_after_noise(given, spec)
-        notes = [*_unreadable(used), *notes, *val_notes, *test_notes]
-        return Inputs(train, given, val, test, auxiliary, mirrors, notes)
+            with blaming("data.auxiliary"):
+                parts = dict.fromkeys(map(sources.part, as_list(spec.data.auxiliary)))
+                auxiliary = _auxiliary(list(parts), spec.episode.ways)
+            viewed += [dataset for dataset, _ in parts]
+        noisy = self._noisy(spec, train, sources)
+        _check_after_noise(noisy.train, spec)
+        notes = [*_unreadable(sources.used), *notes, *val_notes, *test_notes, *noisy.notes]
+        mirrors = all(dataset.mirrors for dataset in viewed or [evaluated])
+        return Inputs(noisy.train, val, test, auxiliary, mirrors, notes)
 
     def _train(self, spec: RunSpec) -> tuple[Split, list[str]]:
-        with _blaming("data.primary"):
+        with blaming("data.primary"):
             primary = self.dataset(spec.data.primary, spec.data.image_size)
             need = spec.episode.shots + spec.episode.queries
             return self._split(primary, "train", spec.episode.ways, need, "episode")
 
-    def _auxiliary(self, spec: RunSpec, evaluated: str, side: int) -> tuple[Images, list[Dataset]]:
-        references = map(split_reference, as_list(spec.data.auxiliary))
-        parts = dict.fromkeys((self.dataset(name or evaluated, side), s) for name, s in references)
-        images = functools.reduce(operator.add, (dataset.images(s) for dataset, s in parts))
-        if len(images) < spec.episode.ways:
-            raise InputError(
-                f"data.auxiliary holds {counted(len(images), 'image')}, but an auxiliary task "
-                f"needs {spec.episode.ways}; add images, or lower episode.ways."
-            )
-        return images, [dataset for dataset, _ in parts]
+    def _noisy(self, spec: RunSpec, train: Split, sources: "_Sources") -> "_Noisy":
+        """Neighbours in a sweep mostly share their noise, so the last one is kept."""
+        key = (train, spec.noise, spec.seed, spec.train.steps, spec.data.test)
+        if self._last_noisy is None or self._last_noisy.key != key:
+            noisy = apply_noise(spec.noise, train, spec.seed, sources).until(spec.train.steps)
+            self._last_noisy = _Noisy(key, noisy, sources.notes)
+        return self._last_noisy
+
+
+class _Noisy(NamedTuple):
+    key: object
+    train: TrainingSet
+    notes: list[str]
+
+
+class _Sources:
+    """Resolves what one run's settings point at, and remembers it."""
+
+    def __init__(self, library: Library, spec: RunSpec, train: Split) -> None:
+        self._library, self._data, self._train = library, spec.data, train
+        self.notes: list[str] = []
+        self.used: list[Dataset] = []
+        self.dataset(spec.data.primary)
+
+    def dataset(self, reference: str) -> Dataset:
+        self.used.append(self._library.dataset(reference, self._train.images.side))
+        return self.used[-1]
+
+    def part(self, reference: str) -> tuple[Dataset, str | None]:
+        name, split = split_reference(reference)
+        return self.dataset(name or self._data.test or self._data.primary), split
+
+    def images(self, reference: str) -> Images:
+        dataset, split = self.part(reference)
+        return dataset.images(split)
+
+    def labels(self, path: Path) -> Rows:
+        labels, notes = read_labels(path, self._train, self.dataset(self._data.primary))
+        self.notes += notes
+        return labels
+
+
+def _auxiliary(parts: list[tuple[Dataset, str | None]], ways: int) -> Images:
+    images = functools.reduce(operator.add, (dataset.images(split) for dataset, split in parts))
+    if len(images) < ways:
+        raise InputError(
+            f"data.auxiliary holds {counted(len(images), 'image')}, but an auxiliary task needs "
+            f"{ways}; add images, or lower episode.ways."
+        )
+    return images
 
 
 def _usable_split(
@@ -97,12 +142,13 @@ def _usable_split(
         f"Skipped {counted(len(small), f'{split} class')} of {name} with fewer than {need} "
         f"images: {some_of(small, 10)}."
     )
-    return dataset.split(usable), [note] if small else []
+    # Noise counts positions among all training classes. The sampler passes over the small ones.
+    return dataset.split(classes if split == "train" else usable), [note] if small else []
 
 
-def _check_after_noise(given: Rows, spec: RunSpec) -> None:
+def _check_after_noise(train: TrainingSet, spec: RunSpec) -> None:
     need = spec.episode.shots + spec.episode.queries
-    if (usable := int((np.bincount(given) >= need).sum())) < spec.episode.ways:
+    if (usable := int((train.fewest_by_class >= need).sum())) < spec.episode.ways:
         raise InputError(
             f"The noise leaves {counted(usable, 'class')} with {need} images, too few for a "
             f'{spec.episode.ways}-way episode; lower it, or use kind = "exchange".',
@@ -114,16 +160,3 @@ def _unreadable(datasets: list[Dataset]) -> Iterator[str]:
     for dataset in dict.fromkeys(datasets):
         if paths := [entry["path"] for entry in dataset.pack.skipped]:
             yield f"Skipped {counted(len(paths), 'unreadable file')}: {some_of(paths, 10)}."
-
-
-@contextmanager
-def _blaming(key: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        error.key = error.key or key
-        raise
-    except OSError as error:
-        raise InputError(
-            f"Cannot use {error.filename} ({error.strerror}); mend that, or change {key}.", key
-        ) from None

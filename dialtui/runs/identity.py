@@ -14,7 +14,7 @@ RESULTS_REVISION = 1
 def run_id(spec: RunSpec, fingerprints: dict[str, str]) -> str:
     # Without the defaults, a new setting changes no id. Fingerprints stand for data and noise.
     unused: dict[str, Any] = {"data": True, "noise": True, "method": spec.method.ignored}
-    if not spec.method.uses_auxiliary:
+    if not (spec.method.uses_auxiliary or spec.method.augments_primary):
         unused["views"] = True
     settings = spec.model_dump(exclude=unused, exclude_defaults=True)
     in_effect = {key: value for key, value in settings.items() if value != {}}

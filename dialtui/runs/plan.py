@@ -90,5 +90,5 @@ def _request(spec: RunSpec, inputs: Inputs) -> Request:
         inputs.fingerprints,
         inputs.saw_test_images,
         inputs.noisy_labels,
-        len(inputs.train.images),
+        int(inputs.train.class_sizes.sum()),
     )

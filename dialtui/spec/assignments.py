@@ -35,14 +35,15 @@ def parse_values(text: str) -> list[Any]:
 def apply_assignments(
     experiment: Experiment, sets: Iterable[str] = (), sweeps: Iterable[str] = ()
 ) -> Experiment:
-    for assignment in sets:
-        key, text = _split(assignment, "--set", "method.gamma=0.3")
+    fixed = [_split(assignment, "--set", "method.gamma=0.3") for assignment in sets]
+    for key, text in fixed:
         experiment = experiment.set(key, parse_value(text))
     for assignment in sweeps:
         key, text = _split(assignment, "--sweep", "method.gamma=0.1,0.3")
         extends, key = key.endswith("+"), key.removesuffix("+")
-        before = _in_use(experiment, key) if extends else []
-        experiment = experiment.sweep(key, before + parse_values(text))
+        if extends or key not in dict(fixed):
+            before = _in_use(experiment, key) if extends else []
+            experiment = experiment.sweep(key, before + parse_values(text))
     return experiment
 
 

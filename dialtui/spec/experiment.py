@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -66,7 +67,7 @@ class Experiment:
             self,
             settings=assign(self.settings, changes),
             axes={
-                axis: values
+                axis: _schedules(values, changes) if axis == "noise" else values
                 for axis, values in self.axes.items()
                 if not any(_covers(changed, axis) for changed in changes)
             },
@@ -84,7 +85,7 @@ class Experiment:
         if key in self.groups:
             return replace(self, groups=self.groups | {key: self._picked(key, values)})
         field_of(key)
-        distinct = {repr(value): anchor(key, value, folder) for value in values}
+        distinct = {repr(value): _anchor(key, value, folder) for value in values}
         return replace(self, axes=self.axes | {key: list(distinct.values())})
 
     def values(self, key: str) -> list[Any]:
@@ -123,7 +124,16 @@ class Experiment:
 def _anchored(table: dict[str, Any], folder: Path) -> Settings:
     # A table given for noise is the whole schedule, not a change to each band.
     table = {k: [v] if k == "noise" and isinstance(v, dict) else v for k, v in table.items()}
-    return {key: anchor(key, value, folder) for key, value in flatten(table).items()}
+    return {key: _anchor(key, value, folder) for key, value in flatten(table).items()}
+
+
+def _anchor(key: str, value: Any, folder: Path) -> Any:
+    if key == "noise" and isinstance(value, list):
+        return [_anchor(key, band, folder) for band in value]
+    if key == "noise" and isinstance(value, dict):
+        return {name: _anchor(f"noise.{name}", value[name], folder) for name in value}
+    is_source = key.startswith("noise.") and key.endswith(".source")
+    return anchor("data.auxiliary" if is_source else key, value, folder)
 
 
 def _is_groups(values: Any) -> bool:
@@ -143,7 +153,18 @@ def _groups(axis: str, tables: list[Any], folder: Path) -> dict[str, Settings]:
 
 
 def _covers(key: str, other: str) -> bool:
-    return other == key or other.startswith(f"{key}.")
+    """Whether setting `key` takes the place of `other`. A band's ratio and count are one amount."""
+    key, other = (re.sub(r"^(noise\..*)count$", r"\1ratio", name) for name in (key, other))
+    same_but_for_band = (
+        re.sub(r"\.\d+\.", ".", key) == other or re.sub(r"\.\d+\.", ".", other) == key
+    )
+    return same_but_for_band or other == key or other.startswith(f"{key}.")
+
+
+def _schedules(schedules: list[Any], changes: Settings) -> list[Any]:
+    """An axis of whole noise schedules, each with the changes made."""
+    changed = (assign({}, {"noise": schedule} | changes)["noise"] for schedule in schedules)
+    return list({repr(schedule): schedule for schedule in changed}.values())
 
 
 def _override(group: Settings, changes: Settings) -> Settings:

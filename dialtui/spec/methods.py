@@ -1,7 +1,7 @@
 """The declaration of each method and learner, for front ends that cannot import the engine."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 
@@ -17,6 +17,7 @@ class Declaration:
 class MethodDeclaration(Declaration):
     learners: tuple[str, ...] = ("protonet", "fomaml")
     uses_auxiliary: Callable[[Any], bool] = lambda method: False
+    knows_wrong_labels: bool = False  # a control, never a contender
 
 
 _GAMMA = ("gamma", "gamma_start", "gamma_ramp", "threshold")
@@ -24,21 +25,50 @@ _AUXILIARY = ("auxiliary_tasks",)
 _CRITIC = ("critic_steps", "critic_lr", "critic_penalty")
 _METHODS = "dialtui.engine.fewshot.methods"
 
+_CO_TEACHING = MethodDeclaration(
+    title="Co-teaching",
+    target=f"{_METHODS}.co_teaching:CoTeaching",
+    settings=("augment", *_GAMMA, *_AUXILIARY, "peer_data"),
+    defaults={"method.gamma_ramp": 0.05},
+    uses_auxiliary=lambda method: method.peer_data == "auxiliary",
+)
+
 METHODS = {
-    "plain": MethodDeclaration(title="Plain", target=f"{_METHODS}.plain:Plain"),
-    "spl": MethodDeclaration(title="SPL", target=f"{_METHODS}.spl:Spl", settings=_GAMMA),
-    "co-teaching": MethodDeclaration(
-        title="Co-teaching",
-        target=f"{_METHODS}.co_teaching:CoTeaching",
-        settings=(*_GAMMA, *_AUXILIARY, "peer_data"),
-        defaults={"method.gamma_ramp": 0.05},
-        uses_auxiliary=lambda method: method.peer_data == "auxiliary",
+    "plain": MethodDeclaration(
+        title="Plain", target=f"{_METHODS}.plain:Plain", settings=("augment",)
+    ),
+    "weight-decay": MethodDeclaration(
+        title="Weight decay",
+        target=f"{_METHODS}.weight_decay:WeightDecay",
+        settings=("augment", "weight_decay"),
+    ),
+    "spl": MethodDeclaration(
+        title="SPL", target=f"{_METHODS}.spl:Spl", settings=("augment", *_GAMMA)
+    ),
+    "mixup": MethodDeclaration(
+        title="MixUp", target=f"{_METHODS}.mixup:MixUp", settings=("augment", "mixup_beta")
+    ),
+    "co-teaching": _CO_TEACHING,
+    "co-teaching-plus": replace(
+        _CO_TEACHING, title="Co-teaching+", target=f"{_METHODS}.co_teaching_plus:CoTeachingPlus"
+    ),
+    "fsr": MethodDeclaration(
+        title="FSR",
+        target=f"{_METHODS}.fsr:Fsr",
+        settings=("augment", "dictionary_size", "trial_lr", "warm_up"),
+        learners=("protonet",),
     ),
     "dial": MethodDeclaration(
         title="DIAL",
         target=f"{_METHODS}.dial:Dial",
         settings=("alpha1", "alpha2", "cleanse", *_GAMMA, *_AUXILIARY, *_CRITIC),
         uses_auxiliary=lambda method: method.alpha1 < 1 or method.alpha2 > 0,
+    ),
+    "oracle": MethodDeclaration(
+        title="Oracle filter",
+        target=f"{_METHODS}.oracle:Oracle",
+        settings=("augment",),
+        knows_wrong_labels=True,
     ),
 }
 

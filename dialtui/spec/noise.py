@@ -8,6 +8,11 @@ from pydantic import Field, field_validator, model_validator
 from dialtui.spec.section import Section
 
 _POSITIONS = re.compile(r"\d{1,9}(-\d{1,9})?(,\d{1,9}(-\d{1,9})?)*")
+_SOURCES = {
+    "confusion": "a CSV matrix of true against given classes",
+    "outlier": "the dataset whose images take the place of the chosen ones",
+    "file": "a CSV file with the columns path and label",
+}
 
 
 class Band(Section):
@@ -17,8 +22,14 @@ class Band(Section):
     """The share of each class's labels that is made wrong, rounded half up."""
     count: int | None = Field(None, ge=0)
     """The number of each class's labels that is made wrong, instead of a ratio."""
-    kind: Literal["exchange", "symmetric"] = "exchange"
+    kind: Literal["exchange", "symmetric", "pair", "confusion", "outlier", "file"] = "exchange"
     """How the chosen images get their wrong labels."""
+    source: str | None = None
+    """For confusion and file, a CSV file. For outlier, a dataset, NAME:SPLIT or path."""
+    ramp_start: int = Field(0, ge=0, le=100_000_000)
+    """The step at which the wrong labels begin to arrive."""
+    ramp_steps: int = Field(0, ge=0, le=100_000_000)
+    """The steps over which they arrive. 0: all at once."""
 
     @field_validator("classes", mode="before")
     @classmethod
@@ -32,7 +43,12 @@ class Band(Section):
         return text
 
     @model_validator(mode="after")
-    def _has_one_amount(self) -> Self:
-        if (self.ratio is None) == (self.count is None):
+    def _has_what_its_kind_needs(self) -> Self:
+        if self.kind in _SOURCES and not self.source:
+            raise ValueError(f"{self.kind} noise needs a source, {_SOURCES[self.kind]}")
+        if self.kind == "file":
+            if (self.ratio, self.count) != (None, None):
+                raise ValueError("the file decides how many labels are wrong, so give no amount")
+        elif (self.ratio is None) == (self.count is None):
             raise ValueError("give the band either a ratio or a count")
         return self

@@ -1,5 +1,6 @@
 """Experiments as TOML files: those that ship, and the user's own."""
 
+import os
 from pathlib import Path
 
 import tomli
@@ -19,7 +20,7 @@ def shipped_presets() -> dict[str, Path]:
 
 def load_preset(name_or_file: str) -> Experiment:
     shipped = shipped_presets()
-    path = shipped.get(name_or_file.lower(), Path(name_or_file).expanduser())
+    path = shipped.get(name_or_file.lower(), Path(os.path.expanduser(name_or_file)))
     try:
         with path.open("rb") as file:
             content = file.read(MOST_BYTES + 1)

@@ -71,10 +71,10 @@ class Method(Section):
     """How wrong labels are handled."""
     learner: LearnerName = "protonet"
     """How a task is solved from its support set."""
-    backbone: Literal["conv4"] = "conv4"
+    backbone: Literal["conv4", "resnet12", "resnet18"] = "conv4"
     """The feature extractor."""
     filters: int = Field(64, ge=1, le=1024)
-    """Channels of each Conv-4 block."""
+    """Channels of each Conv-4 block, and of ResNet-12's first."""
     alpha1: float = Field(0.5, ge=0, le=1)
     """α1, the weight of the primary loss. The auxiliary loss gets 1 - α1."""
     alpha2: float = Field(0.2, ge=0, le=100)
@@ -99,6 +99,18 @@ class Method(Section):
     """The weight of the critic's gradient penalty."""
     peer_data: Literal["auxiliary", "primary"] = "auxiliary"
     """What co-teaching's second net trains on. "primary" is the classic form."""
+    augment: bool = False
+    """Train on a view of each primary image, instead of the image itself."""
+    weight_decay: float = Field(5e-4, ge=0, le=100)
+    """λ of the penalty λ/2 times the squared weights."""
+    mixup_beta: float = Field(1, gt=0, le=1000)
+    """MixUp's blend is drawn from Beta(this, this)."""
+    dictionary_size: int = Field(10, ge=1, le=1000)
+    """Images of each class in FSR's dictionary."""
+    trial_lr: float = Field(0.1, gt=0, le=100)
+    """The rate of FSR's trial step on the prototypes."""
+    warm_up: float = Field(0.1, ge=0, le=1)
+    """The share of training in which FSR weights all queries alike."""
     inner_steps: int = Field(5, ge=1, le=1000)
     """FOMAML's SGD steps on a training task's support set."""
     inner_lr: float = Field(0.01, gt=0, le=100)
@@ -113,6 +125,10 @@ class Method(Section):
     @property
     def uses_auxiliary(self) -> bool:
         return self.declaration.uses_auxiliary(self)
+
+    @property
+    def augments_primary(self) -> bool:
+        return self.augment and "augment" in self.declaration.settings
 
     @property
     def ignored(self) -> set[str]:
@@ -147,6 +163,12 @@ class Eval(Section):
     """Episodes of one validation, for each number of shots. At most as many as in the test."""
     validations: int = Field(10, ge=1, le=10_000)
     """Validations in a run, at most one in 50 steps. The best weights are tested."""
+    support_noise: float = Field(0, ge=0, lt=1)
+    """The share of each class's support images that is wrong, rounded down."""
+    support_noise_kind: Literal["symmetric", "pair", "outlier"] = "symmetric"
+    """Where they come from: any class of the episode, one partner class, or outside it."""
+    prototype: Literal["mean", "median", "similarity"] = "mean"
+    """How ProtoNet sums up a support set when scored. The last two resist wrong images."""
 
 
 class RunSpec(Section):
@@ -177,6 +199,11 @@ class RunSpec(Section):
                 f"FOMAML is tested with as many ways as it is trained with; set eval.ways and "
                 f"episode.ways alike (they are {self.eval.ways} and {episode.ways}).",
                 "eval.ways",
+            )
+        if method.learner != "protonet" and self.eval.prototype != "mean":
+            raise InputError(
+                f"{method.learner} has no prototypes; leave eval.prototype out, or use protonet.",
+                "eval.prototype",
             )
         images = episode.tasks * episode.ways * (episode.shots + episode.queries)
         if method.uses_auxiliary:

@@ -97,7 +97,7 @@ def _as_bands(value: Any) -> list[dict[str, Any]]:
             "noise is a list of bands; for a share of every class, set noise.ratio.", "noise"
         )
     for name in {name for band in bands for name in band}:
-        field_of(f"noise.{name}")
+        field_of(f"noise.{name.replace('.', '_')}")
     return bands
 
 
@@ -115,7 +115,8 @@ def _assign_in_bands(bands: list[dict[str, Any]], key: str, value: Any) -> list[
         if number > len(bands):
             bands.append({})
         chosen = [bands[number - 1]]
-    replaced = ("ratio", "count") if name in ("ratio", "count") else (name,)
+    sets_amount = name in ("ratio", "count") or (name, value) == ("kind", "file")
+    replaced = (name, "ratio", "count") if sets_amount and value is not None else (name,)
     for band in chosen:
         for old in replaced:
             band.pop(old, None)

@@ -1,6 +1,7 @@
 """Feature extractors."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import torch
 import torch.nn.functional as F
@@ -13,22 +14,58 @@ Norm = Callable[[int], nn.Module]
 
 
 class Conv(nn.Conv2d):
-    """3x3. Given stacked weights, it runs that many nets side by side along the channels."""
+    """Given stacked weights, it runs that many nets side by side along the channels."""
 
-    def __init__(self, inputs: int, outputs: int) -> None:
-        super().__init__(inputs, outputs, 3, padding=1, bias=False)  # the norm has the bias
+    def __init__(self, inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> None:
+        # The norm that follows has the bias.
+        super().__init__(inputs, outputs, kernel, stride, padding=kernel // 2, bias=False)
 
     def forward(self, input: Tensor) -> Tensor:
         nets = input.shape[1] // self.in_channels
         return F.conv2d(input, self.weight, None, self.stride, self.padding, groups=nets)
 
 
-def conv4(filters: int, norm: Norm) -> nn.Module:
+def conv4(filters: int, side: int, norm: Norm) -> tuple[nn.Module, int]:
     layers: list[nn.Module] = []
     for inputs in (3, filters, filters, filters):
         # Pooling before ReLU is the same function, with a quarter of the ReLU's work.
         layers += [Conv(inputs, filters), norm(filters), nn.MaxPool2d(2), nn.ReLU(inplace=True)]
-    return nn.Sequential(*layers)
+    return nn.Sequential(*layers), filters * (side // 16) ** 2
+
+
+class Residual(nn.Module):
+    def __init__(self, inputs: int, outputs: int, norm: Norm) -> None:
+        super().__init__()
+        self.path = nn.Sequential(Conv(inputs, outputs), norm(outputs))
+        for _ in range(2):
+            self.path.extend([nn.LeakyReLU(0.1, True), Conv(outputs, outputs), norm(outputs)])
+        self.shortcut = nn.Sequential(Conv(inputs, outputs, kernel=1), norm(outputs))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return F.leaky_relu_(F.max_pool2d(self.path(x) + self.shortcut(x), 2), 0.1)
+
+
+def resnet12(filters: int, side: int, norm: Norm) -> tuple[nn.Module, int]:
+    """With MetaOptNet's widths (64, 160, 320, 640), and without its DropBlock."""
+    widths = (3, filters, filters * 5 // 2, filters * 5, filters * 10)
+    blocks = [Residual(inputs, outputs, norm) for inputs, outputs in pairwise(widths)]
+    return nn.Sequential(*blocks, nn.AdaptiveAvgPool2d(1)), widths[-1]
+
+
+def resnet18(filters: int, side: int, norm: Norm) -> tuple[nn.Module, int]:
+    import torchvision  # slow to import, and only this backbone needs it
+
+    net = torchvision.models.resnet18(norm_layer=norm)
+    width, net.fc = net.fc.in_features, nn.Identity()
+    for name, old in list(net.named_modules()):
+        if isinstance(old, nn.Conv2d):
+            new = Conv(old.in_channels, old.out_channels, old.kernel_size[0], old.stride[0])
+            new.weight = old.weight
+            net.set_submodule(name, new)
+    return net, width
+
+
+BACKBONES = {"conv4": conv4, "resnet12": resnet12, "resnet18": resnet18}
 
 
 class Net(nn.Module):
@@ -43,9 +80,9 @@ class Backbone(Net):
     def __init__(self, spec: RunSpec, hardware: Hardware, norm: Norm = nn.BatchNorm2d) -> None:
         super().__init__()
         assert spec.data.image_size is not None
-        self.layers = conv4(spec.method.filters, norm)
+        build = BACKBONES[spec.method.backbone]
+        self.layers, self.width = build(spec.method.filters, spec.data.image_size, norm)
         self.layers.to(memory_format=torch.channels_last)
-        self.width = spec.method.filters * (spec.data.image_size // 16) ** 2
         self._hardware = hardware
 
     def forward(self, images: Tensor) -> Tensor:

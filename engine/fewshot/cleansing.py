@@ -8,11 +8,12 @@ from dialtui.engine.contract import Batch, Block, Draws
 from dialtui.engine.fewshot.episodic import Episodic
 
 
-def smallest(losses: Tensor, gamma: Tensor) -> Tensor:
-    """The mask [task, query] that drops the floor(γn) highest of each task's n losses."""
-    queries = losses.shape[-1]
-    rank = losses.argsort(dim=-1, stable=True).argsort(dim=-1)
-    return rank < queries - torch.floor(gamma * queries + 1e-9)
+def smallest(losses: Tensor, gamma: Tensor, among: Tensor | None = None) -> Tensor:
+    """The mask [task, query] that drops the floor(γn) highest of each task's n candidates."""
+    among = torch.ones_like(losses, dtype=torch.bool) if among is None else among
+    candidates = among.sum(-1, keepdim=True).to(gamma.dtype)
+    rank = losses.masked_fill(~among, torch.inf).argsort(dim=-1, stable=True).argsort(dim=-1)
+    return rank < candidates - torch.floor(gamma * candidates + 1e-9)
 
 
 def cleansed_loss(losses: Tensor, kept: Tensor) -> Tensor:
@@ -28,7 +29,8 @@ class Cleansing(Episodic):
         gamma = np.interp(block.progress, [0, ramp or 1], [start if ramp else end, end])
         return super().draw(block) | {"gamma": gamma}
 
-    def keep(self, losses: Tensor, batch: Batch) -> Tensor:
-        if self.settings.threshold is not None:
-            return losses < self.settings.threshold
-        return smallest(losses.detach(), batch["gamma"])
+    def keep(self, losses: Tensor, batch: Batch, among: Tensor | None = None) -> Tensor:
+        if self.settings.threshold is None:
+            return smallest(losses.detach(), batch["gamma"], among)
+        small = losses < self.settings.threshold
+        return small if among is None else small & among

@@ -1,10 +1,14 @@
 """What the episodic methods share: a learner, its net, an optimiser and a supply of tasks."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pkgutil import resolve_name
 
+import numpy as np
+from numpy.typing import NDArray
 from torch import Tensor
 
+from dialtui.data.images import Rows
 from dialtui.engine.adam import Adam
 from dialtui.engine.contract import Batch, Block, Draws, Method, Outputs
 from dialtui.engine.fewshot.learner import Learner, Predictor
@@ -22,6 +26,7 @@ class Supplies:
     hardware: Hardware
     primary: PrimaryTasks
     auxiliary: AuxiliaryTasks | None
+    is_wrong: Callable[[Rows, Block], NDArray[np.bool_]] | None  # for the oracle control alone
 
 
 class Episodic(Method):

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from dialtui.data.images import Rows, Split
-from dialtui.engine.contract import Pulse
+from dialtui.engine.contract import Diverged, Pulse
 from dialtui.engine.fewshot.learner import Predictor
 from dialtui.engine.fewshot.pool import Pool
 from dialtui.engine.fewshot.sampler import Sampler
+from dialtui.engine.fewshot.support_noise import spoil
 from dialtui.engine.hardware import Hardware
 from dialtui.spec.schema import RunSpec
 from dialtui.streams import stream
@@ -35,6 +36,7 @@ class Examiner:
     def __init__(self, spec: RunSpec, split: Split, name: str, count: int, hardware: Hardware):
         self._spec, self._name, self._count = spec, name, count
         self._pool, self._sampler = Pool(split.images, hardware), Sampler(split.labels)
+        self._labels = split.labels
         self._budget = _BATCH_NUMBERS[hardware.device.type]
         self._image_numbers = 3 * split.images.side**2
 
@@ -46,7 +48,8 @@ class Examiner:
             rows = self._sampler.episodes(random, (count,), ways, shots + queries)
             order = random.permuted(np.tile(np.arange(ways * queries), (count, 1)), axis=1)
             asked = np.take_along_axis(rows[..., shots:].reshape(count, -1), order, 1)
-            yield Episodes(rows[..., :shots], asked, order // queries)
+            support = spoil(rows[..., :shots], self._labels, self._spec.eval, random)
+            yield Episodes(support, asked, order // queries)
 
     def accuracies(self, predictor: Predictor, pulse: Pulse) -> dict[int, NDArray[np.float64]]:
         """For each number of shots, each episode's accuracy in percent."""
@@ -67,6 +70,8 @@ class Examiner:
                 pulse()
                 part = slice(start, start + size)
                 scores = predictor(gather(episodes.support[part]), gather(episodes.queries[part]))
+                if not scores.isfinite().all():
+                    raise Diverged(f"Diverged: the scores of {self._name} episodes are not finite")
                 yield 100 * (scores.argmax(-1).cpu().numpy() == episodes.answers[part]).mean(1)
 
         return {

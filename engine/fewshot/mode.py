@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
+from dialtui.data.images import Rows
 from dialtui.data.inputs import Inputs
 from dialtui.engine.contract import Block, Columns, Method, Mode, Pulse
 from dialtui.engine.fewshot.alignment import Alignment
@@ -14,7 +16,7 @@ from dialtui.engine.fewshot.episodic import Supplies
 from dialtui.engine.fewshot.evaluation import Examiner, interval
 from dialtui.engine.fewshot.learner import Predictor
 from dialtui.engine.fewshot.pool import Pool
-from dialtui.engine.fewshot.tasks import AuxiliaryTasks, PrimaryTasks
+from dialtui.engine.fewshot.tasks import AuxiliaryTasks, PrimaryTasks, noise_step
 from dialtui.engine.hardware import Hardware
 from dialtui.spec.schema import RunSpec
 from dialtui.streams import stream
@@ -24,14 +26,14 @@ class FewShot(Mode):
     def __init__(self, spec: RunSpec, inputs: Inputs, hardware: Hardware) -> None:
         self.tallies = {}
         self._spec, self._inputs, self._hardware = spec, inputs, hardware
-        self._wrong = inputs.given_labels != inputs.train.labels
         self._statistics = CleansingStatistics(inputs.noisy_labels > 0)
-        primary = PrimaryTasks(spec, Pool(inputs.train.images, hardware), inputs.given_labels)
+        primary = PrimaryTasks(spec, Pool(inputs.train.images, hardware), inputs.train.labels_at)
         auxiliary, self._alignment = None, None
         if inputs.auxiliary:
             auxiliary = AuxiliaryTasks(spec, Pool(inputs.auxiliary, hardware))
             self._alignment = Alignment(primary.pool, auxiliary.pool, spec.seed)
-        self._supplies = Supplies(spec, hardware, primary, auxiliary)
+        oracle = self._is_wrong if spec.method.declaration.knows_wrong_labels else None
+        self._supplies = Supplies(spec, hardware, primary, auxiliary, oracle)
         episodes = min(spec.eval.val_episodes, spec.eval.episodes)
         self._validation = Examiner(spec, inputs.val, "val", episodes, hardware)
 
@@ -42,7 +44,14 @@ class FewShot(Mode):
         return method.to(self._hardware.device)
 
     def observe(self, outputs: Columns, block: Block) -> Columns:
-        return self._statistics.observe(outputs, self._wrong[outputs["query/rows"]], self.tallies)
+        if "query/rows" not in outputs:
+            return {}
+        return self._statistics.observe(
+            outputs, self._is_wrong(outputs["query/rows"], block), self.tallies
+        )
+
+    def _is_wrong(self, rows: Rows, block: Block) -> NDArray[np.bool_]:
+        return self._inputs.train.is_wrong(rows, noise_step(block))
 
     def inspect(self, predictor: Predictor) -> dict[str, float]:
         return self._alignment.measure(predictor) if self._alignment else {}

@@ -1,5 +1,6 @@
 """Prototypical networks (Snell et al., 2017): a query goes to the nearest class mean."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
@@ -7,6 +8,7 @@ from torch import Tensor, nn
 
 from dialtui.engine.fewshot.backbones import Backbone, Net
 from dialtui.engine.fewshot.learner import Learner, Predictor, Solved, embed_jointly
+from dialtui.engine.fewshot.prototypes import PROTOTYPES
 from dialtui.engine.fewshot.tasks import Tasks
 
 
@@ -25,12 +27,13 @@ class ProtoNet(Learner):
         return Solved(logits, lambda: features)
 
     def predictor(self, net: nn.Module) -> Predictor:
-        return NearestPrototype(net)
+        return NearestPrototype(net, PROTOTYPES[self.spec.eval.prototype])
 
 
 @dataclass(frozen=True)
 class NearestPrototype(Predictor):
     net: nn.Module
+    prototypes: Callable[[Tensor], Tensor]
 
     @torch.no_grad()
     def features(self, images: Tensor) -> Tensor:
@@ -40,4 +43,4 @@ class NearestPrototype(Predictor):
         return features
 
     def __call__(self, support: Tensor, queries: Tensor) -> Tensor:
-        return nearness(support.mean(2), queries)
+        return nearness(self.prototypes(support), queries)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from dialtui.data.images import Rows
+from dialtui.data.noise.training_set import ABSENT
 
 
 def distinct(random: np.random.Generator, sizes: Rows, count: int) -> Rows:
@@ -18,8 +19,9 @@ def distinct(random: np.random.Generator, sizes: Rows, count: int) -> Rows:
 
 class Sampler:
     def __init__(self, labels: Rows) -> None:
-        self._rows = np.argsort(labels, kind="stable")
-        self._sizes = np.bincount(labels)
+        """An image whose label is ABSENT is never drawn."""
+        self._rows = np.argsort(labels, kind="stable")[np.count_nonzero(labels == ABSENT) :]
+        self._sizes = np.bincount(labels[self._rows])
         self._starts = np.cumsum(self._sizes) - self._sizes
 
     def episodes(

@@ -1,5 +1,6 @@
 """The two kinds of training task. A method sees the given labels, and never the true ones."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -37,13 +38,25 @@ def query_losses(logits: Tensor, labels: Tensor | None = None) -> Tensor:
     )
 
 
+def noise_step(block: Block) -> int:
+    """A ramp moves on between blocks, and the last block has all the noise that the run gets."""
+    return block.total if block.first + BLOCK_STEPS >= block.total else block.first
+
+
 class PrimaryTasks:
-    def __init__(self, spec: RunSpec, pool: Pool, labels: Rows) -> None:
-        self.pool, self.labels = pool, labels
-        self._episode, self._sampler = spec.episode, Sampler(labels)
+    def __init__(self, spec: RunSpec, pool: Pool, labels_at: Callable[[int], Rows]) -> None:
+        self.pool, self._spec, self._labels_at = pool, spec, labels_at
+        self._labels = labels_at(0)
+        self._sampler = Sampler(self._labels)
+
+    def labels(self, block: Block) -> Rows:
+        """The given label of each image in the pool."""
+        return self._labels_at(noise_step(block))
 
     def draw(self, block: Block) -> Draws:
-        episode = self._episode
+        episode, labels = self._spec.episode, self.labels(block)
+        if not np.array_equal(labels, self._labels):
+            self._labels, self._sampler = labels, Sampler(labels)
         rows = self._sampler.episodes(
             block.random("primary tasks"),
             (BLOCK_STEPS, episode.tasks),
@@ -51,10 +64,16 @@ class PrimaryTasks:
             episode.shots + episode.queries,
         )
         queries = rows[..., episode.shots :].reshape(BLOCK_STEPS, episode.tasks, -1)
-        return {"primary": self.pool.per_step(rows), "query_rows": queries}
+        draws: Draws = {"primary": self.pool.per_step(rows), "query_rows": queries}
+        if self._spec.method.augments_primary:
+            random = block.random("primary views")
+            draws["primary_views"] = draw_views(random, rows.shape, self._spec.views)
+        return draws
 
     def tasks(self, batch: Batch) -> Tasks:
-        images, shots = batch["primary"], self._episode.shots
+        images, shots = batch["primary"], self._spec.episode.shots
+        if self._spec.method.augments_primary:
+            images = make_views(images, batch["primary_views"])
         return Tasks(images[:, :, :shots], images[:, :, shots:].flatten(1, 2))
 
 

@@ -8,6 +8,7 @@ import torch
 from builders import experiment, spec_and_inputs
 
 from dialtui.data.library import Library
+from dialtui.engine.contract import Block
 from dialtui.engine.fewshot.mode import FewShot
 from dialtui.engine.hardware import Hardware
 from dialtui.engine.loop import Loop
@@ -39,6 +40,11 @@ def train(method, steps, device=CPU.device):
         parts.append(stepper.advance(step, steps, math.inf)[1])
         step += len(parts[-1]["loss/total"])
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def batch_of(method, offset=0):
+    draws = method.draw(Block(0, 0, method.spec.train.steps))
+    return {name: torch.as_tensor(draw[offset]) for name, draw in draws.items()}
 
 
 def loop_of(settings=None, mode_class=FewShot, reporter_class=Reporter):

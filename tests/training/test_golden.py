@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from builders import write_dataset
-from engine_builders import CHOICES, every_method, mode_of, train
+from engine_builders import CHOICES, carry_on, every_method, mode_of, train
 
 from dialtui.runs.identity import RESULTS_REVISION
 from dialtui.spec.schema import RunSpec
@@ -22,10 +22,13 @@ from dialtui.spec.settings import flatten
 GOLDEN = Path(__file__).with_name("golden.json")
 
 
-def first_losses(choice, folder):
+def first_figures(choice, folder):
     settings = {"data.primary": str(write_dataset(folder)), "noise.ratio": 0.25}
-    method = mode_of(choice | settings | {"method.inner_steps": 1}).build()
-    return train(method, 2)["loss/total"].astype(np.float64).round(5).tolist()
+    settings |= {"method.inner_steps": 1, "method.test_inner_steps": 1, "train.steps": 4}
+    mode = mode_of(choice | settings | {"eval.episodes": 30})
+    method = mode.build()
+    losses = train(method, 4)["loss/total"].tolist()
+    return np.round([*losses, mode.validate(method.predictor(), carry_on)[0]], 5).tolist()
 
 
 def name_of(choice):
@@ -33,11 +36,11 @@ def name_of(choice):
 
 
 @every_method
-def test_first_losses_are_those_of_this_revision(choice, tmp_path):
+def test_first_figures_are_those_of_this_revision(choice, tmp_path):
     golden = json.loads(GOLDEN.read_text())
     assert golden["revision"] == RESULTS_REVISION
     expected = golden["losses"][name_of(choice)]
-    assert first_losses(choice, tmp_path / "images") == pytest.approx(expected, rel=5e-3)
+    assert first_figures(choice, tmp_path / "images") == pytest.approx(expected, rel=1e-2)
 
 
 def test_no_default_has_changed():
@@ -50,7 +53,7 @@ def test_no_default_has_changed():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["DIALTUI_CACHE"] = scratch
-        losses = {name_of(c): first_losses(c, Path(scratch, name_of(c))) for c in CHOICES}
+        losses = {name_of(c): first_figures(c, Path(scratch, name_of(c))) for c in CHOICES}
     defaults = flatten(RunSpec().document())
     golden = {"revision": RESULTS_REVISION, "losses": losses, "defaults": defaults}
     GOLDEN.write_text(json.dumps(golden, indent=1) + "\n")

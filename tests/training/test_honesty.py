@@ -116,13 +116,12 @@ def test_3_test_images_decide_nothing_before_the_test(tmp_path):
 @every_method
 def test_4_a_method_trains_the_same_whichever_labels_are_the_wrong_ones(choice):
     spec, inputs = spec_and_inputs(choice | {"noise.ratio": 0.4})
-    other_truth = replace(inputs.train)
-    other_truth.__dict__["labels"] = np.roll(inputs.train.labels, 17)
+    other_truth = replace(inputs.train, truth=np.roll(inputs.train.truth, 17))
     modes = [FewShot(spec, i, CPU) for i in (inputs, replace(inputs, train=other_truth))]
     methods = [mode.build() for mode in modes]
     for method in methods:
         train(method, 3)
-    assert same_state(*map(state_of, methods))
+    assert same_state(*map(state_of, methods)) == (choice["method.name"] != "oracle")
     wrong = [mode.test(methods[0].predictor(), carry_on)["noisy_labels"] for mode in modes]
     assert wrong[0] != wrong[1]
 

@@ -2,10 +2,10 @@ import itertools
 import shutil
 
 import pytest
-from engine_builders import every_method, loop_of
+from engine_builders import every_method, loop_of, mode_of
 
 from dialtui.engine import loop as loop_module
-from dialtui.engine.loop import Diverged
+from dialtui.engine.contract import Block, Diverged
 from dialtui.engine.reporter import Reporter, Stopped
 from dialtui.runs.events import EventReader
 
@@ -59,6 +59,17 @@ def test_no_steps_tests_the_untrained_net():
 def test_divergence_ends_the_run():
     with pytest.raises(Diverged, match="at step 2"):
         loop_of({"train.lr": 1e30})[1].run()
+    with pytest.raises(Diverged, match="not finite"):
+        loop_of({"train.lr": 1e30, "train.steps": 1})[1].run()
+
+
+def test_the_learning_rate_follows_a_cosine():
+    rates = [
+        mode_of({"train.decay": decay}).build().draw(Block(0, 50, 150))["lr"]
+        for decay in ("cosine", "none")
+    ]
+    assert rates[0][[0, 25]] == pytest.approx([0.75e-3, 0.5e-3])
+    assert rates[1] == pytest.approx([1e-3] * 50)
 
 
 def test_dial_streams_every_live_panel():

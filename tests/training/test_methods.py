@@ -4,18 +4,22 @@ import numpy as np
 import pytest
 import torch
 from builders import write_dataset
-from engine_builders import CPU, carry_on, every_method, mode_of, same_state, state_of, train
+from engine_builders import (
+    CPU,
+    batch_of,
+    carry_on,
+    every_method,
+    mode_of,
+    same_state,
+    state_of,
+    train,
+)
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from dialtui.engine.contract import Block
 from dialtui.engine.fewshot.cleansing import smallest
 from dialtui.engine.fewshot.tasks import query_losses
 from dialtui.engine.hardware import Hardware, find_device, native_precision
-
-
-def batch_of(method, offset=0):
-    draws = method.draw(Block(0, 0, method.spec.train.steps))
-    return {name: torch.as_tensor(draw[offset]) for name, draw in draws.items()}
 
 
 class Recorder(TorchDispatchMode):

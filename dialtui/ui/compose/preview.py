@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from dialtui.data.images import Split
 from dialtui.data.library import Library
-from dialtui.data.noise import Quota, quota
+from dialtui.data.noise.quota import Quota, quota
 from dialtui.errors import InputError
 from dialtui.runs.plan import Plan, make_plan
 from dialtui.spec.experiment import Experiment

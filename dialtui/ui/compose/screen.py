@@ -11,7 +11,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 
 from dialtui.data.library import Library
-from dialtui.data.noise import quota
+from dialtui.data.noise.quota import quota
 from dialtui.errors import InputError
 from dialtui.ui.background import Activity, in_background
 from dialtui.ui.compose.bands import bands_of, with_new_band, without_band

@@ -1,4 +1,4 @@
-"""A noise schedule applied to the training labels: exact counts, decided by the seed."""
+"""How many wrong labels a schedule asks of each class."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,6 @@ from dialtui.data.images import Rows
 from dialtui.errors import InputError
 from dialtui.phrases import counted, nearest
 from dialtui.spec.noise import Band
-from dialtui.streams import stream
 
 
 @dataclass(frozen=True)
@@ -42,56 +41,9 @@ def quota(bands: Sequence[Band], classes: list[str], sizes: Rows) -> Quota:
     return Quota(counts, owners)
 
 
-def noisy_labels(bands: Sequence[Band], classes: list[str], sizes: Rows, seed: int) -> Rows:
-    """The label given to each image. Images lie class after class."""
-    asked = quota(bands, classes, sizes)
-    true = np.repeat(np.arange(len(classes)), sizes)
-    # An order within each class, so that a higher count only adds to the images chosen.
-    order = np.argsort(true + stream(seed, "noise choice").random(len(true)), kind="stable")
-    rank = np.arange(len(true)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    chosen = order[rank < asked.counts[true]]
-    kinds = np.array([band.kind for band in bands], str)[asked.bands[true[chosen]]]
-    given = true.copy()
-    for kind, relabel in {"exchange": _exchange, "symmetric": _symmetric}.items():
-        rows = chosen[kinds == kind]
-        if len(rows):
-            given[rows] = relabel(true[rows], classes, stream(seed, f"noise {kind}"))
-    return given
-
-
-def _symmetric(labels: Rows, classes: list[str], random: np.random.Generator) -> Rows:
-    return (labels + random.integers(1, len(classes), len(labels))) % len(classes)
-
-
-def _exchange(labels: Rows, classes: list[str], random: np.random.Generator) -> Rows:
-    """Swap labels in random pairs of different classes, with one trio if the number is odd."""
-    counts = np.bincount(labels)
-    if 2 * counts.max() > len(labels):
-        raise InputError(
-            f"Class {classes[counts.argmax()]} holds {counts.max():,} of the {len(labels):,} "
-            "labels to exchange, and a class with over half has too few partners to swap with; "
-            'add noisy classes, or use kind = "symmetric".',
-            "noise",
-        )
-    given, rows = labels.copy(), random.permutation(len(labels))
-    if len(rows) % 2:
-        largest = np.argsort(-counts, kind="stable")[:3]
-        places = [int(np.argmax(labels[rows] == label)) for label in largest]
-        given[rows[places]] = np.roll(largest, 1)
-        rows = np.delete(rows, places)
-    left, right = rows.reshape(2, -1)
-    for label in np.unique(labels[left][labels[left] == labels[right]]):
-        holds = (labels[left] == label).astype(int) + (labels[right] == label)
-        twins = np.flatnonzero(holds == 2)
-        others = random.choice(np.flatnonzero(holds == 0), len(twins), replace=False)
-        right[twins], right[others] = right[others], right[twins]
-    given[left], given[right] = labels[right], labels[left]
-    return given
-
-
 def _count(band: Band, size: int) -> int:
-    if band.count is not None:
-        return band.count
+    if band.ratio is None:
+        return band.count or 0  # a file band has neither
     # In binary, 0.35 x 10 falls just short of the half.
     return int((Decimal(str(band.ratio)) * size).to_integral_value(ROUND_HALF_UP))
 
