@@ -37,9 +37,10 @@ class Block:
     seed: int
     first: int
     total: int  # steps in the run
+    origin: int = 0  # steps that a fork's ancestors took, whose episodes it must not meet again
 
     def random(self, name: str) -> np.random.Generator:
-        return stream(self.seed, name, self.first)
+        return stream(self.seed, name, self.origin + self.first)
 
     @property
     def progress(self) -> NDArray[np.float64]:
@@ -92,6 +93,10 @@ class Mode(ABC):
     @abstractmethod
     def snapshot(self) -> dict[str, Any]:
         """Views of the present that are too bulky to be series."""
+
+    @abstractmethod
+    def pictures(self) -> dict[str, NDArray[np.uint8]]:
+        """RGB examples of what is trained on, stored once as NAME.png."""
 
     @abstractmethod
     def validate(self, predictor: Any, pulse: Pulse) -> tuple[float, dict[str, float]]:

@@ -1,11 +1,13 @@
 """The one training loop: steps, validation, checkpoints and events, for every method and mode."""
 
+import io
 import math
 import time
 from bisect import bisect_right
 from typing import Any
 
 import numpy as np
+from PIL import Image
 from safetensors import SafetensorError
 
 from dialtui import atomic
@@ -32,11 +34,13 @@ class Loop:
         self._restore()
         self._events = EventWriter(run.events_path, self._position.step)
         self._saved = time.monotonic()
+        for name, pixels in mode.pictures().items():
+            png = io.BytesIO()
+            Image.fromarray(pixels).save(png, "png")
+            atomic.write_bytes(run.path / f"{name}.png", png.getvalue(), durable=False)
 
         spec = self._method.spec
-        self._total, count = spec.train.steps, spec.eval.validations
-        # Short runs are not validated at every step, which would cost more than training.
-        count = min(count, max(1, self._total // BLOCK_STEPS))
+        self._total, count = spec.train.steps, spec.validations
         self._validations = {self._total * number // count for number in range(1, count + 1)}
         gap = BLOCK_STEPS * max(1, math.ceil(self._total / BLOCK_STEPS / MOST_INSPECTIONS))
         self._reviews = sorted({*self._validations, *range(0, self._total, gap)})
@@ -62,6 +66,7 @@ class Loop:
             "steps": position.step,
             "train_seconds": position.train_seconds,
             "best_step": position.best_step,
+            "saw_test_images": self._run.request().saw_test_images,
             **self._mode.test(self._method.predictor(), self._reporter.pulse),
             **{f"val_{name}": value for name, value in position.best_figures.items()},
         }
@@ -111,6 +116,8 @@ class Loop:
         self._saved = time.monotonic()
 
     def _restore(self) -> None:
+        if self._method.spec.train.parent:
+            self._method.load_state_dict(load_checkpoint(self._run.parent_path)[1]["last"])
         if not self._run.checkpoint_path.exists():
             return
         try:

@@ -35,7 +35,7 @@ class Stepper:
 
     def _draw(self, step: int) -> Block:
         spec = self._method.spec
-        block = Block(spec.seed, step - step % BLOCK_STEPS, spec.train.steps)
+        block = Block(spec.seed, step - step % BLOCK_STEPS, spec.train.steps, spec.train.first_step)
         if block != self._block:
             self._block = block
             self._draws = {

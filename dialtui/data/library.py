@@ -71,9 +71,10 @@ class Library:
 
     def _noisy(self, spec: RunSpec, train: Split, sources: "_Sources") -> "_Noisy":
         """Neighbours in a sweep mostly share their noise, so the last one is kept."""
-        key = (train, spec.noise, spec.seed, spec.train.steps, spec.data.test)
+        last_step = spec.train.first_step + spec.train.steps
+        key = (train, spec.noise, spec.seed, last_step, spec.data.test)
         if self._last_noisy is None or self._last_noisy.key != key:
-            noisy = apply_noise(spec.noise, train, spec.seed, sources).until(spec.train.steps)
+            noisy = apply_noise(spec.noise, train, spec.seed, sources).until(last_step)
             self._last_noisy = _Noisy(key, noisy, sources.notes)
         return self._last_noisy
 

@@ -1,13 +1,13 @@
 """Output in which users' text stays text."""
 
 import json
+import shutil
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any, TextIO
-
-from rich.cells import cell_len
+from typing import Any
 
 from dialtui.phrases import printable
+from dialtui.report.formats.text import aligned
 
 
 def say(text: str) -> None:
@@ -23,13 +23,9 @@ def show_json(document: Any) -> None:
     print(json.dumps(document, indent=2))
 
 
-def show_table(
-    header: Sequence[str], rows: Iterable[Sequence[str]], file: TextIO | None = None
-) -> None:
-    """Aligned, and never cut to the terminal's width, so that an id can always be copied."""
-    lines = [[printable(cell) for cell in row] for row in (header, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    for line in lines:
-        padded = (c + " " * (width - cell_len(c)) for c, width in zip(line, widths, strict=True))
-        print("  ".join(padded).rstrip(), file=file)
+def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    print("\n".join(aligned(header, rows)))
+
+
+def terminal_width() -> int | None:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from dialtui.headless.console import say, show, show_json, show_table
+from dialtui.headless.console import say, show_json, show_table, terminal_width
 from dialtui.phrases import counted
-from dialtui.report.table import result_table
+from dialtui.report.formats import text
+from dialtui.report.results import make_report
 from dialtui.runs.plan import Plan, PlannedRun
 from dialtui.spec.schema import RunSpec
 
@@ -48,10 +49,7 @@ def show_results(plan: Plan, as_json: bool) -> None:
     if as_json:
         show_json({"experiment": plan.id, "runs": list(map(run_document, plan.entries))})
         return
-    table = result_table(plan)
-    show_table(table.header, table.rows)
-    for note in table.notes:
-        show(note)
+    print(text.render(make_report(plan), terminal_width()), end="")
 
 
 def show_dry_run(plan: Plan, as_json: bool) -> None:

@@ -1,7 +1,8 @@
-"""What a front end can do to runs: launch them, or stop them. Launching again resumes."""
+"""What a front end can do to runs: launch, stop and delete them. Launching again resumes."""
 
 import os
 import re
+import shutil
 import subprocess
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,6 +13,7 @@ from dialtui.locks import is_locked, locked, try_lock
 from dialtui.processes import module_command
 from dialtui.runs import history
 from dialtui.runs.folder import Request, Run
+from dialtui.runs.forks import inherit
 from dialtui.runs.plan import Plan
 from dialtui.runs.tickets import (
     Placement,
@@ -46,7 +48,7 @@ def launch(plan: Plan, placement: Placement) -> None:
                 ticket_path(stale.run).unlink(missing_ok=True)
         for entry in plan.distinct:
             assert entry.run is not None and entry.request is not None
-            _enqueue(entry.run, entry.request, placement)
+            _enqueue(entry.run, entry.request, placement, alone=len(plan.entries) == 1)
         _ensure_dispatcher()
 
 
@@ -59,13 +61,27 @@ def stop(runs: Iterable[Run]) -> None:
         ticket_path(run.id).unlink(missing_ok=True)
 
 
-def _enqueue(run: Run, request: Request, placement: Placement) -> None:
+def remove(runs: list[Run]) -> None:
+    """Delete run folders, or none of them if any is under way."""
+    with locked(home() / "launch.lock"):
+        if active := [run.id for run in runs if run.status().active]:
+            raise InputError(f"Run {active[0]} is under way; stop it first.")
+        for run in runs:
+            ticket_path(run.id).unlink(missing_ok=True)
+            if run.path.is_symlink():
+                run.path.unlink()
+            elif run.path.exists():
+                shutil.rmtree(run.path)
+
+
+def _enqueue(run: Run, request: Request, placement: Placement, alone: bool) -> None:
     state = run.status().state
     if state == "done" or (state == "running" and not run.stop_path.exists()):
         return
+    inherit(run, request)
     run.write_request(request)  # the same data may now lie elsewhere
     run.stop_path.unlink(missing_ok=True)
-    ticket, earlier = Ticket(run.id, placement.devices, placement.jobs), read_ticket(run.id)
+    ticket, earlier = Ticket(run.id, placement.devices, placement.jobs, alone), read_ticket(run.id)
     replace(ticket, issued=earlier.issued if earlier else ticket.issued).write()
 
 

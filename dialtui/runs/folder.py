@@ -52,6 +52,7 @@ class Run:
         self.events_path = self.path / "events.jsonl"
         self.snapshot_path = self.path / "snapshot.json"
         self.checkpoint_path = self.path / "checkpoint.safetensors"
+        self.parent_path = self.path / "parent.safetensors"
         self.provenance_path = self.path / "provenance.json"
         self.result_path = self.path / "result.json"
         self.log_path = self.path / "worker.log"

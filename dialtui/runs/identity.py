@@ -5,6 +5,7 @@ import json
 from typing import Any
 
 from dialtui.spec.schema import RunSpec
+from dialtui.spec.settings import flatten, nest
 
 # Raise it when equal settings and data would give another result, as when a default changes.
 # tests/training/test_golden.py tells.
@@ -12,12 +13,10 @@ RESULTS_REVISION = 1
 
 
 def run_id(spec: RunSpec, fingerprints: dict[str, str]) -> str:
-    # Without the defaults, a new setting changes no id. Fingerprints stand for data and noise.
-    unused: dict[str, Any] = {"data": True, "noise": True, "method": spec.method.ignored}
-    if not (spec.method.uses_auxiliary or spec.method.augments_primary):
-        unused["views"] = True
-    settings = spec.model_dump(exclude=unused, exclude_defaults=True)
-    in_effect = {key: value for key, value in settings.items() if value != {}}
+    # Without the defaults, a new setting changes no id. Fingerprints stand for the inputs.
+    inputs: dict[str, Any] = {"data": True, "noise": True, "train": {"parent"}}
+    settings = flatten(spec.model_dump(exclude=inputs, exclude_defaults=True))
+    in_effect = nest({key: value for key, value in settings.items() if spec.has_effect(key)})
     return digest([RESULTS_REVISION, in_effect, fingerprints])
 
 

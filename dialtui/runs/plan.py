@@ -1,14 +1,16 @@
 """From an experiment to the runs that it needs, with everything checked before any starts."""
 
+import functools
 from dataclasses import dataclass
 from typing import Any
 
-from dialtui.data.inputs import Inputs
 from dialtui.data.library import Library
 from dialtui.errors import MissingDataError
 from dialtui.runs.folder import Request, Run, Status
+from dialtui.runs.forks import Parent, check_fork, read_parent
 from dialtui.runs.identity import digest, run_id
 from dialtui.runs.stored import read_stored
+from dialtui.runs.titles import describe
 from dialtui.spec.experiment import Experiment
 from dialtui.spec.schema import RunSpec
 
@@ -25,7 +27,6 @@ class PlannedRun:
 
     @property
     def title(self) -> str:
-        """'DIAL, gamma=0.3, seed=1'"""
         return describe(self.spec, self.labels)
 
 
@@ -59,36 +60,31 @@ def make_plan(experiment: Experiment, library: Library) -> Plan:
     """Slow the first time that a dataset is used, since a run's id depends on its pixels."""
     entries, missing = [], {}
     notes: dict[str, None] = {}
+    parent_of = functools.cache(read_parent)
     for cell in experiment.cells():
+        parent = parent_of(cell.spec.train.parent) if cell.spec.train.parent else None
         try:
-            inputs = library.inputs(cell.spec)
+            request, skipped = _request(cell.spec, library, parent)
         except MissingDataError as error:
             missing[error.dataset] = str(error)
             entries.append(PlannedRun(cell.labels, cell.spec, None, None))
             continue
-        request = _request(inputs.complete(cell.spec), inputs)
         run = Run(run_id(request.spec, request.fingerprints))
         read_stored(run.spec_path)  # refuses a folder of a newer format
         entries.append(PlannedRun(cell.labels, request.spec, run, request))
-        notes |= dict.fromkeys(inputs.notes)
+        notes |= dict.fromkeys(skipped)
     return Plan(experiment, entries, list(notes), missing)
 
 
-def describe(spec: RunSpec, labels: dict[str, Any]) -> str:
-    swept = [
-        f"{axis.removeprefix('method.')}={value}"
-        for axis, value in sorted(labels.items(), key=lambda label: label[0] == "seed")
-        if axis not in ("method.name", "method.learner")
-    ]
-    learner = "" if spec.method.learner == "protonet" else f" on {spec.method.learner.upper()}"
-    return ", ".join([spec.method.declaration.title + learner, *swept])
-
-
-def _request(spec: RunSpec, inputs: Inputs) -> Request:
-    return Request(
-        spec,
-        inputs.fingerprints,
-        inputs.saw_test_images,
-        inputs.noisy_labels,
-        int(inputs.train.class_sizes.sum()),
-    )
+def _request(spec: RunSpec, library: Library, parent: Parent | None) -> tuple[Request, list[str]]:
+    train = spec.train.model_copy(update={"first_step": parent.step if parent else 0})
+    spec = spec.model_copy(update={"train": train})
+    inputs = library.inputs(spec)
+    fingerprints, saw_test_images = inputs.fingerprints, inputs.saw_test_images
+    if parent:
+        check_fork(spec, fingerprints, parent)
+        fingerprints = fingerprints | {"parent": parent.fingerprint}
+        saw_test_images |= parent.request.saw_test_images
+    images = int(inputs.train.class_sizes.sum())
+    spec = inputs.complete(spec)
+    return Request(spec, fingerprints, saw_test_images, inputs.noisy_labels, images), inputs.notes

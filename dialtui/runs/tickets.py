@@ -37,6 +37,7 @@ class Ticket:
     run: str
     devices: tuple[str, ...]
     jobs: int
+    alone: bool  # a single run or a fork, which goes ahead of sweeps
     issued: int = field(default_factory=time.time_ns)
     host: str = HOST
     python: str = sys.executable
@@ -65,7 +66,8 @@ def read_ticket(run: str) -> Ticket | None:
 
 def waiting_here() -> list[Ticket]:
     tickets = (read_ticket(path.stem) for path in queue_folder().glob("*.json"))
-    return sorted((t for t in tickets if t and t.host == HOST), key=lambda t: t.issued)
+    own = (ticket for ticket in tickets if ticket and ticket.host == HOST)
+    return sorted(own, key=lambda ticket: (not ticket.alone, ticket.issued))
 
 
 def is_waiting(run: str) -> bool:

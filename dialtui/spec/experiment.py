@@ -9,9 +9,10 @@ from typing import Any, Self
 
 from dialtui.errors import InputError
 from dialtui.phrases import nearest
+from dialtui.spec.layout import Layout, read_layout
 from dialtui.spec.references import anchor
 from dialtui.spec.schema import RunSpec
-from dialtui.spec.settings import Settings, assign, field_of, flatten, nest, resolve
+from dialtui.spec.settings import Settings, as_declared, assign, field_of, flatten, nest, resolve
 
 MOST_RUNS = 10_000
 
@@ -33,11 +34,13 @@ class Experiment:
     settings: Settings = field(default_factory=dict)
     axes: dict[str, list[Any]] = field(default_factory=dict)  # key -> values
     groups: dict[str, dict[str, Settings]] = field(default_factory=dict)  # axis -> name -> settings
+    layout: Layout = field(default_factory=Layout)
 
     @classmethod
     def from_document(cls, document: dict[str, Any], name: str, folder: Path) -> Self:
         document = dict(document)
         description, sweep = str(document.pop("description", "")), document.pop("sweep", {})
+        report = document.pop("report", None)
         if not isinstance(sweep, dict):
             raise InputError("sweep is a table of lists; write [sweep], then seed = [0, 1, 2].")
         settings = assign({}, _anchored(document, folder))
@@ -47,16 +50,28 @@ class Experiment:
         for key, values in axes.items():
             if key not in groups:
                 experiment = experiment.sweep(key, values, folder)
-        return experiment
+        if report is None:
+            return experiment
+        layout = read_layout(report)
+        protocol = layout.protocol if layout.protocol is not None else experiment._runs_document()
+        return replace(experiment, layout=layout.model_copy(update={"protocol": protocol}))
 
     def document(self) -> dict[str, Any]:
         """The TOML's shape."""
+        document = self._runs_document()
+        report = self.layout.model_dump(mode="json", exclude_defaults=True)
+        if report.get("protocol") == document:
+            del report["protocol"]
+        if self.layout.protocol is not None:
+            document["report"] = report
+        return ({"description": self.description} if self.description else {}) | document
+
+    def _runs_document(self) -> dict[str, Any]:
         sweep = self.axes | {
             axis: [{"name": name, **settings} for name, settings in groups.items()]
             for axis, groups in self.groups.items()
         }
-        parts = {"description": self.description, "sweep": sweep}
-        return nest(self.settings) | {key: part for key, part in parts.items() if part}
+        return nest(self.settings) | ({"sweep": sweep} if sweep else {})
 
     def set(self, key: str, value: Any, folder: Path = Path()) -> Self:
         """Give a key one value in every run, or with None its default. Fixes a swept key."""
@@ -85,8 +100,8 @@ class Experiment:
         if key in self.groups:
             return replace(self, groups=self.groups | {key: self._picked(key, values)})
         field_of(key)
-        distinct = {repr(value): _anchor(key, value, folder) for value in values}
-        return replace(self, axes=self.axes | {key: list(distinct.values())})
+        values = [as_declared(key, _anchor(key, value, folder)) for value in values]
+        return replace(self, axes=self.axes | {key: list({repr(v): v for v in values}.values())})
 
     def values(self, key: str) -> list[Any]:
         """What a key has been given: its axis, its one value, or nothing."""
@@ -99,9 +114,9 @@ class Experiment:
         order = sorted([*self.groups, *self.axes], key=lambda axis: axis != "seed")
         _check_size(math.prod(len(self.values(axis)) for axis in order))
         points = itertools.product(*map(self.values, order))
-        return [self._cell(dict(zip(order, point, strict=True))) for point in points]
+        return [self.cell(dict(zip(order, point, strict=True))) for point in points]
 
-    def _cell(self, labels: dict[str, Any]) -> Cell:
+    def cell(self, labels: dict[str, Any]) -> Cell:
         settings = self.settings
         for axis, groups in self.groups.items():
             settings = assign(settings, groups[labels[axis]])

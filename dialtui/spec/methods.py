@@ -17,6 +17,7 @@ class Declaration:
 class MethodDeclaration(Declaration):
     learners: tuple[str, ...] = ("protonet", "fomaml")
     uses_auxiliary: Callable[[Any], bool] = lambda method: False
+    cost: float = 1  # of an image in its step, against the plain learner's; for estimates
     knows_wrong_labels: bool = False  # a control, never a contender
 
 
@@ -30,6 +31,7 @@ _CO_TEACHING = MethodDeclaration(
     target=f"{_METHODS}.co_teaching:CoTeaching",
     settings=("augment", *_GAMMA, *_AUXILIARY, "peer_data"),
     defaults={"method.gamma_ramp": 0.05},
+    cost=2,
     uses_auxiliary=lambda method: method.peer_data == "auxiliary",
 )
 
@@ -57,6 +59,7 @@ METHODS = {
         target=f"{_METHODS}.fsr:Fsr",
         settings=("augment", "dictionary_size", "trial_lr", "warm_up"),
         learners=("protonet",),
+        cost=1.3,
     ),
     "dial": MethodDeclaration(
         title="DIAL",

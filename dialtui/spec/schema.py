@@ -148,6 +148,10 @@ class Train(Section):
     """How the learning rate falls."""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     """The backbone's arithmetic. "auto" is bfloat16 where the hardware has it natively."""
+    parent: str | None = Field(None, pattern=r"^[0-9a-f]{12}$", coerce_numbers_to_str=True)
+    """Fork: start from the last checkpoint of the run with this id."""
+    first_step: int = Field(0, ge=0)
+    """The steps that a fork's ancestors took. Filled in at launch."""
 
 
 class Eval(Section):
@@ -205,16 +209,33 @@ class RunSpec(Section):
                 f"{method.learner} has no prototypes; leave eval.prototype out, or use protonet.",
                 "eval.prototype",
             )
-        images = episode.tasks * episode.ways * (episode.shots + episode.queries)
-        if method.uses_auxiliary:
-            images += method.auxiliary_tasks * episode.ways * (1 + self.views.count)
-        if images > MOST_IMAGES_A_STEP:
+        if (images := self.images_a_step) > MOST_IMAGES_A_STEP:
             raise InputError(
                 f"A step would hold {images:,} images and the limit is {MOST_IMAGES_A_STEP:,}; "
                 "lower episode.tasks, ways, shots or queries.",
                 "episode.tasks",
             )
         return self
+
+    @property
+    def images_a_step(self) -> int:
+        episode, method = self.episode, self.method
+        auxiliary = method.uses_auxiliary * method.auxiliary_tasks * (1 + self.views.count)
+        return episode.ways * (episode.tasks * (episode.shots + episode.queries) + auxiliary)
+
+    @property
+    def validations(self) -> int:
+        """Validating a short run at every few steps would cost more than training it."""
+        return min(self.eval.validations, max(1, self.train.steps // 50))
+
+    def has_effect(self, key: str) -> bool:
+        """Whether this run's method reads the setting."""
+        section, _, name = key.partition(".")
+        if section == "views":
+            return self.method.uses_auxiliary or self.method.augments_primary
+        if key == "data.auxiliary":
+            return self.method.uses_auxiliary
+        return section != "method" or name not in self.method.ignored
 
     def document(self) -> dict[str, Any]:
         """Every setting, in the TOML's shape."""

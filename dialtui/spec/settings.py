@@ -1,11 +1,13 @@
 """Settings as a flat table of dotted keys, and their validation into a RunSpec."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from contextlib import suppress
+from typing import Any, Literal, get_origin
 
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
+from dialtui.catalogue.datasets import CROSS_DOMAIN
 from dialtui.errors import InputError
 from dialtui.phrases import nearest
 from dialtui.spec.methods import LEARNERS, METHODS
@@ -45,6 +47,17 @@ def field_of(key: str) -> FieldInfo:
     )
 
 
+def as_declared(key: str, value: Any) -> Any:
+    """One spelling for each value of an axis: "dial" for "DIAL", and 1 for "1" or 1.0."""
+    if isinstance(value, str) and get_origin(field_of(key).annotation) is Literal:
+        return value.strip().lower()
+    if field_of(key).annotation in (int, float) and not isinstance(value, bool):
+        with suppress(TypeError, ValueError, OverflowError):
+            number = value if isinstance(value, int) else float(value)
+            return int(number) if number == int(number) and abs(number) < 2**63 else number
+    return value
+
+
 def flatten(table: Mapping[str, Any], prefix: str = "") -> Settings:
     flat: Settings = {}
     for name, value in table.items():
@@ -79,6 +92,8 @@ def assign(settings: Settings, changes: Settings) -> Settings:
 
 def resolve(settings: Settings) -> RunSpec:
     """Fill in the defaults, the method's and learner's own first, and validate."""
+    if cross := CROSS_DOMAIN.get(str(settings.get("data.primary"))):
+        settings = {"data.test": cross[1]} | settings | {"data.primary": cross[0]}
     choice = {
         key: value for key, value in settings.items() if key in ("method.name", "method.learner")
     }

@@ -16,6 +16,7 @@ from dialtui.engine.fewshot.episodic import Supplies
 from dialtui.engine.fewshot.evaluation import Examiner, interval
 from dialtui.engine.fewshot.learner import Predictor
 from dialtui.engine.fewshot.pool import Pool
+from dialtui.engine.fewshot.suspects import suspects, tally_drops
 from dialtui.engine.fewshot.tasks import AuxiliaryTasks, PrimaryTasks, noise_step
 from dialtui.engine.hardware import Hardware
 from dialtui.spec.schema import RunSpec
@@ -46,6 +47,7 @@ class FewShot(Mode):
     def observe(self, outputs: Columns, block: Block) -> Columns:
         if "query/rows" not in outputs:
             return {}
+        tally_drops(outputs, len(self._inputs.train.images), self.tallies)
         return self._statistics.observe(
             outputs, self._is_wrong(outputs["query/rows"], block), self.tallies
         )
@@ -60,8 +62,13 @@ class FewShot(Mode):
         views = {
             "histogram": self._statistics.histogram(),
             "feature_map": self._alignment and self._alignment.feature_map,
+            "suspects": suspects(self.tallies),
         }
         return {name: view for name, view in views.items() if view}
+
+    def pictures(self) -> dict[str, NDArray[np.uint8]]:
+        auxiliary = self._supplies.auxiliary
+        return {"auxiliary_task": auxiliary.picture()} if auxiliary else {}
 
     def validate(self, predictor: Predictor, pulse: Pulse) -> tuple[float, dict[str, float]]:
         accuracies = self._validation.accuracies(predictor, pulse)
@@ -77,6 +84,5 @@ class FewShot(Mode):
             metrics[f"ci95_{shots}shot"] = interval(accuracies)
         return metrics | {
             "noisy_labels": inputs.noisy_labels,
-            "saw_test_images": inputs.saw_test_images,
             **self._statistics.totals(self.tallies),
         }

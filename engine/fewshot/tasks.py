@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 import torch.nn.functional as F
+from numpy.typing import NDArray
 from torch import Tensor
 
 from dialtui.data.images import Rows
@@ -40,7 +41,8 @@ def query_losses(logits: Tensor, labels: Tensor | None = None) -> Tensor:
 
 def noise_step(block: Block) -> int:
     """A ramp moves on between blocks, and the last block has all the noise that the run gets."""
-    return block.total if block.first + BLOCK_STEPS >= block.total else block.first
+    is_last = block.first + BLOCK_STEPS >= block.total
+    return block.origin + (block.total if is_last else block.first)
 
 
 class PrimaryTasks:
@@ -95,3 +97,11 @@ class AuxiliaryTasks:
         support = batch["auxiliary"][:, :, None]
         copies = support.expand(-1, -1, self.spec.views.count, -1, -1, -1)
         return Tasks(support, make_views(copies, batch["views"]).flatten(1, 2))
+
+    def picture(self) -> NDArray[np.uint8]:
+        """The first task: a row for each image, which is followed by its views."""
+        draws = self.draw(Block(self.spec.seed, 0, 1))
+        images = draws["auxiliary"][0].cpu()
+        support, views = self.tasks({"auxiliary": images, "views": torch.tensor(draws["views"][0])})
+        tiles = torch.cat([support[0], views[0].unflatten(0, (len(support[0]), -1))], 1)
+        return tiles.transpose(1, 2).flatten(2, 3).flatten(0, 1).byte().numpy()

@@ -43,7 +43,7 @@ def relabelled(photos, path, **band):
         "x,owl,fish,dog,big_cat\nfish,1,1,1,1\nowl,9,7,5,4\ndog,0,7,9,3\nbig_cat,2,7,1.5,9\n",
         "\ufeffMy matrix;;;\r\n\r\n;Big Cat;DOG;Owl\r\nbig cat;9;1,5;2\r\n;;;\r\ndog;3;9;\r\nowl;4;5;9",
         "big_cat\tdog\towl\nbig_cat\t9\t1.5\t2\ndog\t3\t9\t0\nowl\t4\t5\t9\n",
-        ",,big_cat,dog,owl,Total\n,big_cat,9,1.5,2,12.5\n,dog,3,9,0,12\n,owl,4,5,9,18\n,Total,1",
+        ",,big_cat,dog,owl,Sum\n,big_cat,9,1.5,2,12.5\n,dog,3,9,0,12\n,owl,4,5,9,18\n,Sum,1",
     ],
     ids=["clean", "other order and classes", "spreadsheet", "no corner", "margins"],
 )

@@ -23,7 +23,8 @@ from dialtui.data.library import Library
 from dialtui.engine.fewshot.evaluation import Examiner
 from dialtui.engine.fewshot.learner import Predictor
 from dialtui.engine.fewshot.mode import FewShot
-from dialtui.report.table import result_table
+from dialtui.report.formats import render
+from dialtui.report.results import make_report
 from dialtui.runs.plan import make_plan
 
 
@@ -136,9 +137,9 @@ def test_5_auxiliary_images_are_the_validation_splits_by_default():
 def test_5_a_result_that_saw_test_images_says_so(auxiliary):
     settings = {"data.auxiliary": auxiliary}
     assert loop_of(settings)[1].run()["saw_test_images"] is True
-    table = result_table(make_plan(experiment(settings), Library()))
-    assert table.rows[0][0].endswith("†")
-    assert any("† saw test images" in note for note in table.notes)
+    table = render(make_report(make_plan(experiment(settings), Library())), "text")
+    assert "DIAL †" in table
+    assert "† saw test images" in table
 
 
 def test_5_a_copy_of_the_test_images_counts_but_an_unused_setting_does_not(tmp_path):

@@ -6,7 +6,8 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.content import Content
 
-from dialtui.report.table import result_table
+from dialtui.report.formats import text
+from dialtui.report.results import make_report
 from dialtui.runs.plan import Plan
 from dialtui.ui.live.watch import Watch
 from dialtui.ui.words import MUTED, Words, plain
@@ -42,17 +43,5 @@ class Results(VerticalScroll, can_focus=False):
 
 
 def _lines(plan: Plan, width: int) -> Iterator[Content]:
-    """A title that does not fit beside its figures goes above them."""
-    table = result_table(plan)
-    rows = [table.header, *table.rows]
-    _, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    for row in rows:
-        style = "bold" if row is table.header else ""
-        title = plain(row[0], style)
-        figures = "  ".join(map(str.rjust, row[1:], widths))
-        if title.cell_length + len(figures.lstrip()) >= width:
-            yield title
-            title = Content()
-        yield title + plain(figures.lstrip().rjust(width - title.cell_length), style)
-    yield Content()
-    yield from (plain(note, MUTED) for note in [*table.notes, *plan.missing.values()])
+    yield from map(plain, text.render(make_report(plan), width).splitlines())
+    yield from (plain(note, MUTED) for note in plan.missing.values())

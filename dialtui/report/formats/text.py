@@ -1,0 +1,41 @@
+"""Aligned columns, for terminals and logs."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from rich.cells import cell_len
+
+from dialtui.phrases import printable
+from dialtui.report.grids import Grid, grids, notes
+from dialtui.report.results import Report
+
+_GAP = "  "
+
+
+def render(report: Report, width: int | None = None) -> str:
+    tables = ["\n".join([printable(grid.title), *_fitted(grid, width)]) for grid in grids(report)]
+    return "\n\n".join([*tables, "\n".join(map(printable, notes(report)))]).rstrip() + "\n"
+
+
+def aligned(header: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
+    """Never cut short, so that an id can always be copied."""
+    lines = [[printable(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    return [
+        _GAP.join(c + " " * (w - cell_len(c)) for c, w in zip(line, widths, strict=True)).rstrip()
+        for line in lines
+    ]
+
+
+def _fitted(grid: Grid, width: int | None) -> Iterator[str]:
+    """Columns that do not fit go on below, with the row names again."""
+    names, *columns = zip(grid.header, *grid.rows, strict=True)
+    parts: list[list[tuple[str, ...]]] = [[]]
+    for column in columns:
+        needed = sum(max(map(cell_len, c)) + len(_GAP) for c in (names, *parts[-1], column))
+        if width and parts[-1] and needed - len(_GAP) > width:
+            parts.append([])
+        parts[-1].append(column)
+    for number, part in enumerate(parts):
+        header, *rows = zip(names, *part, strict=True)
+        yield from [""] * (number > 0) + aligned(header, rows)

@@ -1,0 +1,37 @@
+"""Where a run departs from the preset that it came from."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from dialtui.spec.experiment import Experiment
+from dialtui.spec.settings import flatten
+
+DATA_KEYS = ("data.primary", "data.test")
+
+
+class Protocol:
+    def __init__(self, experiment: Experiment) -> None:
+        self._experiment = experiment
+
+    @cached_property
+    def _original(self) -> Experiment:
+        return Experiment.from_document(self._experiment.layout.protocol or {}, "", Path())
+
+    def changes(self, labels: dict[str, Any]) -> dict[str, Any]:
+        """The settings in effect that differ at this point of the sweep, with their new values."""
+        if self._experiment.layout.protocol is None:
+            return {}
+        spec, original = self._experiment.cell(labels).spec, self._original
+        actual = flatten(spec.model_dump())
+        # Any value of an axis that the preset sweeps is within its protocol.
+        place = {axis: actual.get(axis, labels.get(axis)) for axis in original.axes}
+        for axis, groups in original.groups.items():
+            place[axis] = labels[axis] if labels.get(axis) in groups else next(iter(groups))
+        place = {axis: original.values(axis)[0] if v is None else v for axis, v in place.items()}
+        expected = flatten(original.cell(place).spec.model_dump())
+        return {
+            key: value
+            for key, value in actual.items()
+            if value != expected[key] and key != "seed" and spec.has_effect(key)
+        }

@@ -1,0 +1,78 @@
+"""Roughly how long runs will take on this machine."""
+
+import json
+import subprocess
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from dialtui import atomic
+from dialtui.catalogue.datasets import KNOWN
+from dialtui.home import cache
+from dialtui.processes import module_command, usable_cores
+from dialtui.runs.plan import PlannedRun
+from dialtui.runs.tickets import HOST, Placement
+from dialtui.spec.schema import RunSpec
+
+_FRESH_SECONDS = 30 * 24 * 3600
+_START_SECONDS = 3
+_FORWARD_SHARE = 0.3  # of a training pass
+_HELD_OUT_IMAGES = 10_000  # about what a benchmark's validation or test split holds
+_SCALING = 0.9  # what is gained from each of several cores
+
+
+@dataclass(frozen=True)
+class Pace:
+    """Of one training pass through Conv-4: on one core, or on one GPU."""
+
+    device: str
+    seconds_a_pass: float
+    seconds_a_pixel: float
+
+
+def machine_pace(placement: Placement) -> Pace | None:
+    """Measured by an engine process, which takes seconds, and then remembered for a month."""
+    device = placement.devices[0]
+    path = cache() / f"pace-{HOST}-{device.replace(':', '')}.json"
+    if not path.exists() or time.time() - path.stat().st_mtime > _FRESH_SECONDS:
+        command = module_command("dialtui.engine.pace", device)
+        probe = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, check=False)
+        if probe.returncode:
+            return None
+        atomic.write_json(path, json.loads(probe.stdout.splitlines()[-1]))
+    return Pace(**atomic.read_json(path))
+
+
+def seconds_left(entries: Iterable[PlannedRun], pace: Pace, placement: Placement) -> float:
+    lanes = max(1, _SCALING * usable_cores()) if pace.device == "cpu" else len(placement.devices)
+    total = 0.0
+    for entry in entries:
+        status = entry.status()
+        if status.state != "done":
+            ahead = 1 - status.step / (entry.spec.train.steps + 1)
+            total += _START_SECONDS / placement.jobs + ahead * _seconds(entry.spec, pace) / lanes
+    return total
+
+
+def _seconds(spec: RunSpec, pace: Pace) -> float:
+    method, episode, scoring = spec.method, spec.episode, spec.eval
+    known = KNOWN.get(spec.data.primary)
+    side = spec.data.image_size or (known.image_size if known else 84)
+    width = method.filters / 64
+    # Narrow nets are bound by memory and wide ones by arithmetic.
+    heaviness = {"conv4": (width + width**2) / 2, "resnet12": 14 * width**2, "resnet18": 4}
+    an_image = pace.seconds_a_pixel * side**2 * heaviness[method.backbone]
+
+    images, passes = spec.images_a_step, 1
+    if method.learner == "fomaml":
+        images += method.inner_steps * episode.tasks * episode.ways * episode.shots
+        passes += method.inner_steps
+        an_episode = sum(
+            scoring.ways * (method.test_inner_steps * shots + _FORWARD_SHARE * scoring.queries)
+            for shots in scoring.shots
+        )
+        scored = [an_episode * count for count in (scoring.val_episodes, scoring.episodes)]
+    else:
+        scored = [_FORWARD_SHARE * _HELD_OUT_IMAGES] * 2
+    a_step = method.declaration.cost * (passes * pace.seconds_a_pass + images * an_image)
+    return spec.train.steps * a_step + an_image * (spec.validations * scored[0] + scored[1])

@@ -1,0 +1,76 @@
+"""A fork is a new run that starts from another's last checkpoint."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from dialtui import atomic
+from dialtui.errors import InputError
+from dialtui.runs.folder import Request, Run
+from dialtui.spec.experiment import Experiment
+from dialtui.spec.schema import RunSpec
+from dialtui.spec.settings import Settings, flatten
+
+_KEY = "train.parent"
+_INHERITED = ("method.name", "method.learner", "method.backbone", "method.filters", "episode.ways")
+
+
+@dataclass(frozen=True)
+class Parent:
+    request: Request
+    step: int  # counted from the start of its own first ancestor
+    fingerprint: str
+
+
+def fork_of(run: Run, changes: Settings) -> Experiment:
+    """The run's own settings with the changes, such as train.steps, train.lr and method.gamma."""
+    fork = Experiment.from_document(run.request().spec.document(), f"fork of {run.id}", Path())
+    # The parent has been through its warm-up.
+    start = {_KEY: run.id, "train.first_step": None, "method.gamma_ramp": 0, "method.warm_up": 0}
+    for key, value in (start | changes).items():
+        fork = fork.set(key, value)
+    return fork
+
+
+def read_parent(id: str) -> Parent:
+    run = Run(id)
+    if not run.checkpoint_path.exists():
+        raise InputError(
+            f"There is no checkpoint of run {id} to fork; give an id from `dialtui runs`, or stop "
+            "the run so that it writes one.",
+            _KEY,
+        )
+    content, request = run.checkpoint_path.read_bytes(), run.request()
+    try:  # safetensors: the header's length, then the header
+        header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
+        step = json.loads(header["__metadata__"]["position"])["step"]
+    except (ValueError, KeyError):
+        raise InputError(f"The checkpoint of run {id} is damaged; resume it first.", _KEY) from None
+    return Parent(request, request.spec.train.first_step + step, _fingerprint(content))
+
+
+def check_fork(spec: RunSpec, fingerprints: dict[str, str], parent: Parent) -> None:
+    own, parents = flatten(spec.document()), flatten(parent.request.spec.document())
+    for key in _INHERITED:
+        if own[key] != parents[key]:
+            raise InputError(f"A fork keeps its parent's {key}; set it to {parents[key]}.", key)
+    # On other data, it might be tested on classes that its parent was trained on.
+    if any(fingerprints[split] != parent.request.fingerprints[split] for split in ("val", "test")):
+        raise InputError(
+            "A fork is validated and tested on its parent's images; leave the data as it was.",
+            "data.primary",
+        )
+
+
+def inherit(run: Run, request: Request) -> None:
+    """Copy the parent's checkpoint, so that the parent may go on or be deleted."""
+    if request.spec.train.parent and not run.parent_path.exists():
+        content = Run(request.spec.train.parent).checkpoint_path.read_bytes()
+        if _fingerprint(content) != request.fingerprints["parent"]:
+            raise InputError("The parent has just written a new checkpoint; fork it again.", _KEY)
+        atomic.write_bytes(run.parent_path, content)
+
+
+def _fingerprint(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

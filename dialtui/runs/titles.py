@@ -1,0 +1,40 @@
+"""Short names for runs and rows."""
+
+import json
+from typing import Any
+
+from dialtui.spec.methods import LEARNERS
+from dialtui.spec.schema import RunSpec
+
+_SYMBOLS = {"method.alpha1": "α1", "method.alpha2": "α2", "method.gamma": "γ"}
+
+
+def method_title(spec: RunSpec) -> str:
+    method, learner = spec.method, LEARNERS[spec.method.learner].title
+    if method.name == "plain":
+        return learner
+    return method.declaration.title + ("" if method.learner == "protonet" else f" on {learner}")
+
+
+def axis_title(axis: str) -> str:
+    return _SYMBOLS.get(axis, axis.removeprefix("method."))
+
+
+def value_title(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def label_title(axis: str, value: Any) -> str:
+    """'γ=0.3', or a group's name alone."""
+    is_group = "." not in axis and axis not in RunSpec.model_fields
+    return value_title(value) if is_group else f"{axis_title(axis)}={value_title(value)}"
+
+
+def describe(spec: RunSpec, labels: dict[str, Any]) -> str:
+    """'DIAL, γ=0.3, seed=1'"""
+    swept = [
+        label_title(axis, value)
+        for axis, value in sorted(labels.items(), key=lambda label: label[0] == "seed")
+        if axis not in ("method.name", "method.learner") and value != spec.method.name
+    ]
+    return ", ".join([method_title(spec), *swept])
