@@ -103,6 +103,13 @@ def _not_standard(dataset: Dataset) -> Iterator[str]:
             f"Only {len(names):,} of {known.name}'s {len(standard):,} classes are here, so results "
             "will not compare with published ones."
         )
+    packed = [entry for entry in dataset.pack.classes if entry.name != UNLABELLED and entry.size]
+    if foreign := sorted({entry.name for entry in packed} - names):
+        yield f"Left out {counted(len(foreign), 'class')} not of {known.name}: {some_of(foreign)}."
+    if any(
+        entry.split and entry.split != standard.get(entry.name, entry.split) for entry in packed
+    ):
+        yield f"The files are split in another way, but {known.name}'s standard split is used."
     if strangers := sorted(names - standard.keys()):
         yield (
             f"The files do not give the standard names of {counted(len(strangers), 'class')} "

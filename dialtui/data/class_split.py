@@ -1,6 +1,7 @@
 """A seeded division of classes, recorded in the home so that no class ever changes split."""
 
 import hashlib
+import math
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -28,7 +29,9 @@ def _place_new_classes(
     splits: dict[str, str], sizes: Mapping[str, int], held_out: Sequence[str]
 ) -> None:
     even_share = len(sizes) // (len(held_out) + 1)
-    wanted = max(min(_WAYS, even_share), round(HELD_OUT_SHARE * len(sizes)))
+    # Train takes a sixth class only once the others have five, or they might never get them.
+    spare = math.ceil((len(sizes) - _WAYS) / len(held_out))
+    wanted = max(min(_WAYS, max(even_share, spare)), round(HELD_OUT_SHARE * len(sizes)))
     counts = Counter(splits[name] for name in sizes if name in splits)
     # Training needs fewer images of a class than evaluation does, so it gets the small ones.
     for name in sorted(

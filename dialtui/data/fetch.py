@@ -114,4 +114,4 @@ def _is_whole(benchmark: KnownDataset, staged: Path) -> bool:
             classes = sum(entry.size > 0 for entry in reader.classes(Path(scratch)))
         except InputError:
             return False
-        return reader.benchmark() is benchmark and classes == len(standard_split(benchmark.name))
+        return classes == len(standard_split(benchmark.name))

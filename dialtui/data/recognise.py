@@ -62,8 +62,9 @@ def locate(benchmark: KnownDataset, path: Path) -> Path:
         if best and place not in above:
             break
         try:
-            # A folder above only counts as it is: what lies beside the path was not offered.
-            reader = _as_it_is(place, benchmark) if place in above else recognise(place, benchmark)
+            # No archive is unpacked on the chance that it is the one.
+            is_offered = place == path or place.is_file()
+            reader = (recognise if is_offered else _as_it_is)(place, benchmark)
             count = _classes_held(reader, benchmark)
         except InputError as problem:
             if place not in above or (place == path.parent and path.is_file()):

@@ -43,7 +43,7 @@ def add_dataset(name: str, path: Path, split_classes: bool) -> None:
     with counting() as progress:
         dataset = add(name, path, split_classes, progress)
     _show_findings(check(dataset, RunSpec()))
-    name, key = dataset.source.name, "primary" if dataset.labelled else "auxiliary"
+    name, key = dataset.source.name, "primary" if len(dataset.labelled) > 1 else "auxiliary"
     show(f"Added {name}, which is read from {availability(name).path}.")
     show(f"Use it with --set data.{key}={name}")
 

@@ -16,6 +16,7 @@ from dialtui.data.suffixes import named_as_table
 from dialtui.data.tables import read_columns
 from dialtui.data.walk import files_in, natural, subfolders
 from dialtui.errors import InputError
+from dialtui.phrases import printable
 
 _REQUIRED = {
     "path": ("path", "filepath", "imagepath", "filename", "file", "image", "imagename", "img"),
@@ -97,6 +98,11 @@ class Manifest(Reader):
         start = str(self._start(table, [cells["path"] for _, cells in first]))
         of_table = split_called(table.stem) if len(self.tables) > 1 else None
         for line, cells in itertools.chain(first, rows):
+            if any(printable(cell) != cell for cell in cells.values()):
+                raise InputError(
+                    f"Line {line} of {table} has a line break or another control character in a "
+                    "cell; delete it."
+                )
             split = of_table
             if "split" in cells and not (split := split_called(cells["split"])):
                 raise InputError(

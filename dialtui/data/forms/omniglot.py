@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Self
 
+from dialtui.catalogue.class_lists import standard_split
 from dialtui.catalogue.datasets import OMNIGLOT, KnownDataset
 from dialtui.data.forms.folders import ClassFolder, ClassFolders
 from dialtui.data.walk import subfolders
@@ -17,8 +18,8 @@ class Omniglot(ClassFolders):
     def at(cls, folder: Path) -> Self | None:
         return cls(folder) if all((folder / half).is_dir() for half in _HALVES) else None
 
-    def benchmark(self) -> KnownDataset:
-        return OMNIGLOT
+    def benchmark(self) -> KnownDataset | None:
+        return OMNIGLOT if self.class_names() & standard_split(OMNIGLOT.name).keys() else None
 
     def class_folders(self) -> list[ClassFolder]:
         # Unzipping by a double click can wrap each half in a folder of the same name.
