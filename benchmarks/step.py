@@ -57,6 +57,16 @@ def our_steps(side, device, precision):
         yield len(outputs["loss/total"])
 
 
+def textbook_conv4():
+    blocks = [
+        nn.Sequential(
+            nn.Conv2d(n, 64, 3, padding=1), nn.BatchNorm2d(64), nn.ReLU(), nn.MaxPool2d(2)
+        )
+        for n in (3, 64, 64, 64)
+    ]
+    return nn.Sequential(*blocks, nn.Flatten())
+
+
 def easyfsl_steps(side, device):
     from easyfsl.datasets import FeaturesDataset
     from easyfsl.methods import PrototypicalNetworks
@@ -73,13 +83,7 @@ def easyfsl_steps(side, device):
     loader = torch.utils.data.DataLoader(
         dataset, batch_sampler=sampler, collate_fn=sampler.episodic_collate_fn
     )
-    blocks = [
-        nn.Sequential(
-            nn.Conv2d(n, 64, 3, padding=1), nn.BatchNorm2d(64), nn.ReLU(), nn.MaxPool2d(2)
-        )
-        for n in (3, 64, 64, 64)
-    ]
-    model = PrototypicalNetworks(nn.Sequential(*blocks, nn.Flatten())).to(device)
+    model = PrototypicalNetworks(textbook_conv4()).to(device)
     optimiser = torch.optim.Adam(model.parameters())
     for support, support_labels, queries, query_labels, _ in loader:
         optimiser.zero_grad()

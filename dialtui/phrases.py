@@ -27,6 +27,14 @@ def duration(seconds: float) -> str:
     return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
 
 
+def roughly(seconds: float) -> str:
+    """'about 3 minutes', 'about 12 days'."""
+    for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * size:
+            return f"about {counted(round(seconds / size), unit)}"
+    return f"about {counted(max(1, round(seconds)), 'second')}"
+
+
 def printable(text: str) -> str:
     """Users' text without the characters that would command a terminal or fail to encode."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)

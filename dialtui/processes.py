@@ -1,13 +1,28 @@
 """Starting the program's other processes."""
 
+import json
+import subprocess
 import sys
+from typing import Any
 
 import psutil
+
+from dialtui.errors import InputError
 
 
 def module_command(module: str, *arguments: object, python: str = sys.executable) -> list[str]:
     # -P keeps the user's folder, with its own engine.py or random.py, off the import path.
     return [python, "-P", "-m", module, *map(str, arguments)]
+
+
+def ask_module(module: str, *arguments: object) -> Any:
+    """The JSON that an engine program prints. If it fails, its last words are the error."""
+    command = module_command(module, *arguments)
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if done.returncode:
+        last_words = done.stderr.strip().rpartition("\n")[2]
+        raise InputError(last_words or f"{module} ended with status {done.returncode}.")
+    return json.loads(done.stdout.splitlines()[-1])
 
 
 def usable_cores() -> int:

@@ -1,6 +1,7 @@
 """The device, arithmetic and threads of a run. As a program, checks that named GPUs exist."""
 
 import ctypes
+import json
 import platform
 import sys
 from dataclasses import dataclass
@@ -75,7 +76,6 @@ def native_precision(device: torch.device) -> str:
 
 if __name__ == "__main__":
     try:
-        for argument in sys.argv[1:]:
-            find_device(argument)
+        print(json.dumps([str(find_device(argument)) for argument in sys.argv[1:]]))
     except InputError as error:
         sys.exit(str(error))

@@ -38,11 +38,7 @@ def work(run: Run, device: str, threads: int) -> int:
 def _carry_out(run: Run, device: str, threads: int, reporter: Reporter) -> None:
     request = run.request()
     inputs = Library().inputs(request.spec)
-    if not inputs.fingerprints.items() <= request.fingerprints.items():
-        raise InputError(
-            "The images have changed since this run was launched; launch its experiment again "
-            "for a new run on them."
-        )
+    request.check_inputs(inputs.fingerprints)
     hardware = pin_hardware(run, device, threads)
     hardware.activate()
     reporter.runs_on(str(hardware.device), hardware.memory_bytes)

@@ -54,8 +54,8 @@ def test_a_failed_run_does_not_stop_a_sweep_and_the_table_says_so():
     ended = dialtui("--headless", *set_arguments(), "--sweep", "train.lr=1e30,0.001")
     assert ended.returncode == 1
     assert "Diverged at step" in ended.stderr
-    _, _, failed, done, *_ = ended.stdout.splitlines()
-    assert failed.endswith("0 of 1")
+    _, _, _, failed, done, *_ = ended.stdout.splitlines()
+    assert failed.endswith("0/1")
     assert "±" in done
 
 

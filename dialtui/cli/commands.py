@@ -1,12 +1,12 @@
 """dialtui, and the commands on runs."""
 
-import sys
 from typing import Annotated
 
 import typer
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
-from dialtui.cli import data
+from dialtui.cli import data, reports
+from dialtui.cli.options import Detach, Device, Headless, Id, Jobs, Json, has_terminal
 from dialtui.errors import InputError
 
 app = typer.Typer(
@@ -15,17 +15,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(data.app, name="data")
-
-Id = Annotated[str, Argument(metavar="ID", help="A run or an experiment. A prefix will do.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON document. Implies --headless.")]
-Headless = Annotated[bool, Option("--headless", help="Show progress, then print the table.")]
-Detach = Annotated[bool, Option("--detach", help="Queue the runs, print the id and return.")]
-Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or cuda:0,1.")]
-Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Runs at once; else one a device.")]
-
-
-def _has_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
+app.add_typer(reports.app)
 
 
 def _show_version(asked: bool) -> None:
@@ -58,6 +48,9 @@ def start(
     dry_run: Annotated[
         bool, Option("--dry-run", help="Check everything and list the runs; train nothing.")
     ] = False,
+    download: Annotated[
+        bool, Option("--download", help="Fetch missing data without asking.")
+    ] = False,
     as_json: Json = False,
     device: Device = "auto",
     jobs: Jobs = None,
@@ -71,12 +64,14 @@ def start(
     """
     given = preset or sets or sweeps
     if context.invoked_subcommand:
-        if given or headless or launch or detach or dry_run or as_json or jobs or device != "auto":
+        if any(
+            (given, headless, launch, detach, dry_run, download, as_json, jobs, device != "auto")
+        ):
             raise InputError(
                 f"Options go after the command: dialtui {context.invoked_subcommand} ..."
             )
         return
-    from dialtui.runs.control import choose_placement
+    from dialtui.runs.control import check_devices, choose_placement
     from dialtui.spec.assignments import apply_assignments
     from dialtui.spec.experiment import Experiment
     from dialtui.spec.preset_files import load_preset
@@ -85,15 +80,21 @@ def start(
     experiment = load_preset(preset) if preset else Experiment()
     experiment = apply_assignments(experiment, sets or [], sweeps or [])
     experiment.cells()  # a bad setting is refused before the workbench takes the screen
-    if headless or detach or dry_run or as_json or not _has_terminal():
-        from dialtui.headless import commands
+    headless = headless or detach or as_json or (launch and not has_terminal())
+    if dry_run or headless or not has_terminal():
+        from dialtui.headless import commands, preparing
 
-        plan = commands.prepare(experiment)
         if dry_run:
-            raise Exit(commands.dry_run(plan, as_json))
-        if not (headless or detach or as_json or launch):
-            raise InputError("The workbench needs a terminal; add --headless to run without one.")
-        raise Exit(commands.run(plan, placement, as_json, detach))
+            raise Exit(commands.dry_run(experiment, placement, as_json))
+        if headless:
+            raise Exit(commands.start(experiment, placement, as_json, detach, download))
+        preparing.prepare(experiment)  # a fault in the data is the more useful thing to hear
+        raise InputError("The workbench needs a terminal; add --headless to run without one.")
+    check_devices(placement)
+    if download:
+        from dialtui.headless import preparing
+
+        preparing.with_downloads(preparing.prepare(experiment), agreed=True)
     from dialtui.ui.app import run_workbench
 
     run_workbench(experiment if given else None, placement, launch)
@@ -122,7 +123,7 @@ def attach(id: Id, headless: Headless = False, as_json: Json = False) -> None:
     from dialtui.runs.tickets import Placement
 
     plan = history.find(id)
-    if headless or as_json or not _has_terminal():
+    if headless or as_json or not has_terminal():
         from dialtui.headless import commands
 
         raise Exit(commands.watch(plan, as_json, stop_on_interrupt=False))
@@ -153,4 +154,4 @@ def resume(
     from dialtui.runs import history
     from dialtui.runs.control import choose_placement
 
-    raise Exit(commands.run(history.find(id), choose_placement(device, jobs), as_json, detach))
+    raise Exit(commands.resume(history.find(id), choose_placement(device, jobs), as_json, detach))

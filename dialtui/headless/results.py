@@ -1,28 +1,15 @@
 """What a headless command prints, and the status that it exits with."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from dialtui.headless.console import say, show_json, show_table, terminal_width
-from dialtui.phrases import counted
+from dialtui.headless.console import show_json, show_table, terminal_width
 from dialtui.report.formats import text
 from dialtui.report.results import make_report
 from dialtui.runs.plan import Plan, PlannedRun
 from dialtui.spec.schema import RunSpec
 
 DONE, FAILED, BAD_INPUT, MISSING_DATA, INTERRUPTED = 0, 1, 2, 3, 130
-
-
-def announce(plan: Plan) -> None:
-    say(f"Experiment {plan.id} ({plan.experiment.name}): {counted(len(plan.entries), 'run')}.")
-    requests = [entry.request for entry in plan.entries if entry.request]
-    noise = {
-        f"Injected noise: {request.noisy_labels:,} of {request.training_images:,} training labels "
-        f"of {request.spec.data.primary} ({request.noisy_labels / request.training_images:.1%})."
-        for request in requests
-        if request.noisy_labels
-    }
-    for line in (*sorted(noise), *plan.notes, *plan.missing.values()):
-        say(line)
 
 
 def scores(spec: RunSpec, metrics: dict[str, Any]) -> str:
@@ -45,9 +32,10 @@ def run_document(entry: PlannedRun, with_metrics: bool = True) -> dict[str, Any]
     return document | {"metrics": (run and run.metrics()) or {}} if with_metrics else document
 
 
-def show_results(plan: Plan, as_json: bool) -> None:
+def show_results(plan: Plan, as_json: bool, left_out: Sequence[PlannedRun] = ()) -> None:
     if as_json:
-        show_json({"experiment": plan.id, "runs": list(map(run_document, plan.entries))})
+        runs = list(map(run_document, [*plan.entries, *left_out]))
+        show_json({"experiment": plan.id, "runs": runs})
         return
     print(text.render(make_report(plan), terminal_width()), end="")
 

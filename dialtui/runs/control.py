@@ -10,7 +10,7 @@ from dataclasses import replace
 from dialtui.errors import InputError
 from dialtui.home import home
 from dialtui.locks import is_locked, locked, try_lock
-from dialtui.processes import module_command
+from dialtui.processes import ask_module, module_command
 from dialtui.runs import history
 from dialtui.runs.folder import Request, Run
 from dialtui.runs.forks import inherit
@@ -39,7 +39,6 @@ def choose_placement(device: str = "auto", jobs: int | None = None) -> Placement
 
 def launch(plan: Plan, placement: Placement) -> None:
     """Queue each run that is neither done nor under way. The queue outlives the caller."""
-    _check_gpus(placement)
     with locked(home() / "launch.lock"):
         history.record(plan)
         if not is_locked(dispatcher_lock()):
@@ -103,10 +102,8 @@ def _ensure_dispatcher() -> None:
         )
 
 
-def _check_gpus(placement: Placement) -> None:
+def check_devices(placement: Placement) -> None:
+    """Refuse a GPU that is not there. Asking takes seconds, so only a named one is asked for."""
     gpus = [device for device in placement.devices if device.startswith("cuda")]
     if gpus:
-        command = module_command("dialtui.engine.hardware", *gpus)
-        probe = subprocess.run(command, capture_output=True, text=True, check=False)
-        if probe.returncode:
-            raise InputError(probe.stderr.strip().rpartition("\n")[2])
+        ask_module("dialtui.engine.hardware", *gpus)

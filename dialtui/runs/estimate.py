@@ -1,15 +1,14 @@
 """Roughly how long runs will take on this machine."""
 
-import json
-import subprocess
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from dialtui import atomic
 from dialtui.catalogue.datasets import KNOWN
+from dialtui.errors import InputError
 from dialtui.home import cache
-from dialtui.processes import module_command, usable_cores
+from dialtui.processes import ask_module, usable_cores
 from dialtui.runs.plan import PlannedRun
 from dialtui.runs.tickets import HOST, Placement
 from dialtui.spec.schema import RunSpec
@@ -35,11 +34,10 @@ def machine_pace(placement: Placement) -> Pace | None:
     device = placement.devices[0]
     path = cache() / f"pace-{HOST}-{device.replace(':', '')}.json"
     if not path.exists() or time.time() - path.stat().st_mtime > _FRESH_SECONDS:
-        command = module_command("dialtui.engine.pace", device)
-        probe = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, check=False)
-        if probe.returncode:
+        try:
+            atomic.write_json(path, ask_module("dialtui.engine.pace", device))
+        except InputError:  # an estimate is not worth an error; a launch reports the cause
             return None
-        atomic.write_json(path, json.loads(probe.stdout.splitlines()[-1]))
     return Pace(**atomic.read_json(path))
 
 

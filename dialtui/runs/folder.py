@@ -44,6 +44,13 @@ class Request:
     noisy_labels: int
     training_images: int
 
+    def check_inputs(self, fingerprints: dict[str, str]) -> None:
+        if not fingerprints.items() <= self.fingerprints.items():
+            raise InputError(
+                "The images or labels have changed since this run was launched; launch its "
+                "experiment again for a new run on them."
+            )
+
 
 class Run:
     def __init__(self, id: str) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dialtui.data.library import Library
+from dialtui.data.source import find_source
 from dialtui.errors import MissingDataError
 from dialtui.runs.folder import Request, Run, Status
 from dialtui.runs.forks import Parent, check_fork, read_parent
@@ -12,6 +13,7 @@ from dialtui.runs.identity import digest, run_id
 from dialtui.runs.stored import read_stored
 from dialtui.runs.titles import describe
 from dialtui.spec.experiment import Experiment
+from dialtui.spec.needs import named_datasets
 from dialtui.spec.schema import RunSpec
 
 
@@ -58,22 +60,32 @@ class Plan:
 
 def make_plan(experiment: Experiment, library: Library) -> Plan:
     """Slow the first time that a dataset is used, since a run's id depends on its pixels."""
-    entries, missing = [], {}
+    entries = []
     notes: dict[str, None] = {}
     parent_of = functools.cache(read_parent)
     for cell in experiment.cells():
         parent = parent_of(cell.spec.train.parent) if cell.spec.train.parent else None
         try:
             request, skipped = _request(cell.spec, library, parent)
-        except MissingDataError as error:
-            missing[error.dataset] = str(error)
+        except MissingDataError:
             entries.append(PlannedRun(cell.labels, cell.spec, None, None))
             continue
         run = Run(run_id(request.spec, request.fingerprints))
         read_stored(run.spec_path)  # refuses a folder of a newer format
         entries.append(PlannedRun(cell.labels, request.spec, run, request))
         notes |= dict.fromkeys(skipped)
-    return Plan(experiment, entries, list(notes), missing)
+    return Plan(experiment, entries, list(notes), _missing(entries))
+
+
+def _missing(entries: list[PlannedRun]) -> dict[str, str]:
+    """All that is missing, though a run stops looking at the first."""
+    missing = {}
+    for name in named_datasets([entry.spec for entry in entries if not entry.run]):
+        try:
+            find_source(name)
+        except MissingDataError as error:
+            missing[name] = str(error)
+    return missing
 
 
 def _request(spec: RunSpec, library: Library, parent: Parent | None) -> tuple[Request, list[str]]:

@@ -109,10 +109,15 @@ class Experiment:
             return list(self.groups[key])
         return self.axes.get(key, [self.settings[key]] if key in self.settings else [])
 
+    @property
+    def size(self) -> int:
+        """The number of runs."""
+        return math.prod(len(self.values(axis)) for axis in (*self.groups, *self.axes))
+
     def cells(self) -> list[Cell]:
         """Every run, validated. Seeds vary slowest, so a first full table comes early."""
         order = sorted([*self.groups, *self.axes], key=lambda axis: axis != "seed")
-        _check_size(math.prod(len(self.values(axis)) for axis in order))
+        _check_size(self.size)
         points = itertools.product(*map(self.values, order))
         return [self.cell(dict(zip(order, point, strict=True))) for point in points]
 

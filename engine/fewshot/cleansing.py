@@ -34,3 +34,9 @@ class Cleansing(Episodic):
             return smallest(losses.detach(), batch["gamma"], among)
         small = losses < self.settings.threshold
         return small if among is None else small & among
+
+    def cleanse(self, kind: str, losses: Tensor, batch: Batch) -> Tensor:
+        """As keep(), for a kind of task, unless method.cleanse spares that kind."""
+        if self.spec.has_effect("method.cleanse") and self.settings.cleanse not in (kind, "both"):
+            return torch.ones_like(losses, dtype=torch.bool)
+        return self.keep(losses, batch)

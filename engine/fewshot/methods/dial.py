@@ -37,13 +37,13 @@ class Dial(Cleansing):
     def step(self, batch: Batch) -> Outputs:
         logits, features = self.learner(self.net, *self.tasks(batch))
         losses = query_losses(logits[0])
-        kept = self._cleanse("primary", losses, batch)
+        kept = self.cleanse("primary", losses, batch)
         primary_loss = cleansed_loss(losses, kept)
         if not self.settings.uses_auxiliary:  # α1 = 1 and α2 = 0
             self.optimiser.descend(primary_loss, batch["lr"])
             return {"loss/total": primary_loss, **per_query(batch, losses, kept)}
         view_losses = query_losses(logits[1])
-        auxiliary_loss = cleansed_loss(view_losses, self._cleanse("auxiliary", view_losses, batch))
+        auxiliary_loss = cleansed_loss(view_losses, self.cleanse("auxiliary", view_losses, batch))
 
         # The critic reads no view, or it would learn to spot augmentation.
         (support, queries), (originals, _) = features()
@@ -63,8 +63,3 @@ class Dial(Cleansing):
             "critic/gradient_norm": slope,
             **per_query(batch, losses, kept),
         }
-
-    def _cleanse(self, kind: str, losses: Tensor, batch: Batch) -> Tensor:
-        if self.settings.cleanse in (kind, "both"):
-            return self.keep(losses, batch)
-        return torch.ones_like(losses, dtype=torch.bool)

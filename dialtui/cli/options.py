@@ -1,0 +1,17 @@
+"""Arguments that several commands take."""
+
+import sys
+from typing import Annotated
+
+from typer import Argument, Option
+
+Id = Annotated[str, Argument(metavar="ID", help="A run or an experiment. A prefix will do.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
+Headless = Annotated[bool, Option("--headless", help="Show progress, then print the table.")]
+Detach = Annotated[bool, Option("--detach", help="Queue the runs, print the id and return.")]
+Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda or cuda:0,1.")]
+Jobs = Annotated[int | None, Option(min=1, metavar="N", help="Runs at once; else one a device.")]
+
+
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()

@@ -1,0 +1,203 @@
+"""Reports over run folders whose results the tests write, so that the figures are known."""
+
+import csv
+import io
+import json
+import shutil
+import subprocess
+
+import pytest
+from builders import dialtui, write_dataset
+from PIL import Image
+
+from dialtui import atomic
+from dialtui.data.library import Library
+from dialtui.report.charts import Point, charts
+from dialtui.report.figures import write_figures
+from dialtui.report.formats import render
+from dialtui.report.formats.json import records
+from dialtui.report.grids import grids, notes
+from dialtui.report.results import make_report
+from dialtui.runs import history
+from dialtui.runs.folder import Status
+from dialtui.runs.plan import make_plan
+from dialtui.spec.assignments import apply_assignments
+from dialtui.spec.experiment import Experiment
+from dialtui.spec.preset_files import load_preset, save_preset
+
+PAPER = """
+[data]
+auxiliary = "test"
+[sweep]
+seed = [0, 1, 2]
+"method.name" = ["plain", "dial"]
+benchmark = [{name = "easy", noise.ratio = 0.1}, {name = "hard", noise.ratio = 0.4}]
+[report.published.easy]
+dial = {1 = 61.82, 5 = 75.3}
+"""
+AWKWARD = ["=1+1", "a_b&c|d", "[x] 100% #1 {$y^2$} ~\\ <b>", "猫 é α\x1b[31m"]
+
+
+def finish(entry, test, validation=50):
+    entry.run.write_request(entry.request)
+    metrics = {"accuracy_1shot": test, "accuracy_5shot": test + 10, "ci95_1shot": 0.5}
+    metrics |= {
+        "ci95_5shot": 0.4,
+        "val_accuracy_1shot": validation,
+        "val_accuracy_5shot": validation,
+    }
+    atomic.write_json(entry.run.result_path, metrics)
+
+
+def planned(experiment, sets=(), sweeps=()):
+    return make_plan(apply_assignments(experiment, sets, sweeps), Library())
+
+
+@pytest.fixture
+def paper(tmp_path):
+    (tmp_path / "paper.toml").write_text(PAPER)
+    return load_preset(str(tmp_path / "paper.toml"))
+
+
+@pytest.fixture
+def finished(paper):
+    """Plain scores 40, 50, 60. DIAL gains 1, 2, 3 on that, but validates worse."""
+    plan = planned(paper)
+    for entry in plan.entries:
+        seed, is_dial = entry.spec.seed, entry.spec.method.name == "dial"
+        finish(entry, 40 + 10 * seed + is_dial * (1 + seed), validation=50 - is_dial)
+    return plan
+
+
+def record(plan, row, column="easy"):
+    wanted = (row, column, 1)
+    return next(
+        r for r in records(make_report(plan)) if (r["row"], r["column"], r["shots"]) == wanted
+    )
+
+
+def test_means_deviations_and_the_paired_interval(finished):
+    dial = record(finished, "DIAL")
+    assert (dial["mean"], dial["std"], dial["seeds"], dial["published"]) == (52, 11, 3, 61.82)
+    assert (dial["baseline"], dial["difference"]) == ("ProtoNet", 2)
+    assert dial["difference_ci95"] == pytest.approx(4.3027 / 3**0.5, abs=1e-3)  # t(2) x 1 / √3
+    assert record(finished, "ProtoNet")["difference"] is None
+
+
+def test_the_table_ends_with_accuracies_beside_the_published_ones(finished):
+    assert grids(make_report(finished))[-1].rows == [
+        ["ProtoNet", "60.00 ± 10.00*", "60.00 ± 10.00*", "3"],
+        ["DIAL", "62.00 ± 11.00† (75.30)", "62.00 ± 11.00†", "3"],
+    ]
+
+
+def test_best_means_validation_not_test(finished):
+    assert [record(finished, row)["best"] for row in ("ProtoNet", "DIAL")] == [True, False]
+
+
+def test_an_unfinished_experiment_pairs_only_the_seeds_that_both_have(finished):
+    failed, waiting = finished.entries[0].run, finished.entries[5].run  # plain 0, and DIAL 1
+    for run in (failed, waiting):
+        run.result_path.unlink()
+    failed.write_status(Status("failed"))
+    waiting.write_status(Status("stopped"))
+    dial, report = record(finished, "DIAL"), make_report(finished)
+    assert (dial["seeds"], dial["difference"], dial["difference_ci95"]) == (2, 3, None)
+    assert grids(report)[-1].rows[0][1:] == ["65.00 ± 7.07*!", "60.00 ± 10.00*", "2/3, 3"]
+    assert "Runs not done: 1 failed, 1 stopped." in notes(report)
+
+
+def test_a_changed_protocol_is_marked_where_it_has_an_effect(paper, tmp_path):
+    narrowed = planned(paper, ["seed=7", "benchmark=easy", "method.name=dial"])
+    assert (record(narrowed, "DIAL")["changed"], record(narrowed, "DIAL")["published"]) == (
+        {},
+        61.82,
+    )
+    save_preset(paper.set("method.gamma", 0.1), tmp_path / "saved.toml")
+    changed = planned(load_preset(str(tmp_path / "saved.toml")))
+    history.record(changed)
+    for plan in (changed, history.find(changed.id)):
+        assert record(plan, "DIAL")["changed"] == {"method.gamma": 0.1}
+        assert record(plan, "ProtoNet")["changed"] == {}
+        assert "‡ changed protocol: method.gamma = 0.1." in notes(make_report(plan))
+
+
+def test_other_data_takes_the_columns_name_and_published_figure(paper, tmp_path):
+    photos = write_dataset(tmp_path / "photos", images=20)
+    report = make_report(planned(paper, [f"data.primary={photos}"]))
+    assert {result.column for result in report.results} == {"photos (1)", "photos (2)"}
+    assert not any(result.published for result in report.results)
+    assert "easy" not in render(report, "text")
+
+
+def test_any_sweep_has_a_table_and_a_chart():
+    sweeps = ["method.gamma=0.3,0.1", "method.name=plain,dial,DIAL", "seed=0,1"]
+    plan = planned(Experiment(), sweeps=sweeps)
+    for entry in plan.distinct:
+        gain = 10 * entry.spec.method.gamma if entry.spec.method.name == "dial" else 0
+        finish(entry, 50 + gain, validation=50 + gain)
+    report = make_report(plan)
+    assert [row[:3] for row in grids(report)[0].rows if "DIAL" in row[0]] == [
+        ["DIAL, γ=0.3 *", "53.00 ± 0.00", "+3.00 ± 0.00"],
+        ["DIAL, γ=0.1", "51.00 ± 0.00", "+1.00 ± 0.00"],
+    ]
+    chart = charts(report)[0]
+    assert (chart.x_title, chart.categorical) == ("γ", False)
+    assert chart.series["DIAL"] == [Point(0.1, 51, 0), Point(0.3, 53, 0)]
+
+
+@pytest.fixture
+def awkward(tmp_path):
+    groups = [{"name": name, "train": {"steps": n}} for n, name in enumerate(AWKWARD)]
+    document = {
+        "sweep": {"kind": groups, "benchmark": [{"name": "=A1"}, {"name": "@b", "seed": 1}]}
+    }
+    plan = planned(Experiment.from_document(document, "../=odd_$name$", tmp_path))
+    for entry in plan.entries:
+        finish(entry, 50)
+    return make_report(plan)
+
+
+def test_names_stay_text_in_text_markdown_csv_and_json(awkward):
+    text = render(awkward, "text")
+    assert "DIAL, a_b&c|d" in text
+    assert "\x1b" not in text
+    rows = [line for line in render(awkward, "markdown").splitlines() if line.startswith("|")]
+    assert {line.replace("\\\\", "").replace("\\|", "").count("|") for line in rows} == {5}
+    assert any(r"a\_b\&c\|d" in line for line in rows)
+    cells = list(csv.DictReader(io.StringIO(render(awkward, "csv"))))
+    assert (cells[0]["kind"], cells[0]["column"], cells[0]["mean"]) == ("'=1+1", "'=A1", "50.0")
+    assert {r["labels"]["kind"] for r in json.loads(render(awkward, "json"))["results"]} == {
+        *AWKWARD
+    }
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+@pytest.mark.parametrize("main", ["table", "paper"])
+def test_latex_compiles_alone_and_inside_a_paper(awkward, tmp_path, main):
+    (tmp_path / "table.tex").write_text(render(awkward, "latex"))
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+        r"\input{table}\typeout{went on}\end{document}"
+    )
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", main]
+    log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert log.returncode == 0, log.stdout[-1500:]
+    assert ("went on" in log.stdout) == (main == "paper")
+
+
+def test_figures_stay_inside_their_folder_whatever_the_names(awkward, tmp_path):
+    pdf, png = write_figures(awkward, tmp_path / "figures")
+    assert pdf.parent == png.parent == tmp_path / "figures"
+    assert pdf.read_bytes().startswith(b"%PDF")
+    assert len(Image.open(png).getcolors(10**6)) > 50
+
+
+def test_the_command_prints_charts_then_the_table(finished, tmp_path):
+    history.record(finished)
+    shown = dialtui("report", finished.id[:8], "--figures", tmp_path / "out")
+    assert shown.returncode == 0, shown.stderr
+    assert shown.stdout.endswith(render(make_report(finished), "text"))
+    assert shown.stdout.count("1-shot") == 3
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["paper.pdf", "paper.png"]
+    assert dialtui("report", finished.id, "--format", "xls").returncode == 2
