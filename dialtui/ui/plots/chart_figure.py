@@ -1,0 +1,47 @@
+"""A report's chart as a figure: a letter at each mean, and a bar of one deviation each way."""
+
+import numpy as np
+
+from dialtui.phrases import printable
+from dialtui.report.charts import Chart
+from dialtui.ui.plots.axis import Axis, axis_around, percent
+from dialtui.ui.plots.figure import Figure, Layer, LegendEntry, look
+
+_SPREAD = 0.6  # of a category's room, shared by its series
+
+
+def chart_title(chart: Chart) -> str:
+    return printable(f"{chart.title} test accuracy by {chart.x_title}")
+
+
+def chart_figure(chart: Chart) -> Figure:
+    lines, bars, means, legend = [], [], [], []
+    for number, (name, points) in enumerate(chart.series.items()):
+        tag, tone = look(number)
+        x, mean, deviation = np.array(points, float).T
+        if chart.categorical:
+            x += [_shift(chart, name, place) for place in x]
+        else:
+            lines.append(Layer(x, mean, tone))
+        for place, low, high in zip(x, mean - deviation, mean + deviation, strict=True):
+            bars.append(Layer(np.array([place, place]), np.array([low, high]), tone, symbol="│"))
+        means.append(Layer(x, mean, tone, "points", tag))
+        legend.append(LegendEntry(tag, tone, printable(name)))
+    ends = np.concatenate([bar.y for bar in bars])
+    ends = ends[np.isfinite(ends)]
+    y = axis_around(ends.min(), ends.max(), percent) if len(ends) else Axis(0, 100, percent)
+    return Figure(_across(chart), y, [*lines, *bars, *means], legend)
+
+
+def _across(chart: Chart) -> Axis:
+    low, high = min(chart.ticks), max(chart.ticks)
+    margin = 0.5 if chart.categorical or low == high else (high - low) / 20
+    return Axis(
+        low - margin, high + margin, lambda x: printable(chart.ticks[x]), tuple(sorted(chart.ticks))
+    )
+
+
+def _shift(chart: Chart, name: str, place: float) -> float:
+    """Series that share a category stand side by side."""
+    sharing = [other for other, points in chart.series.items() if place in {p.x for p in points}]
+    return _SPREAD * ((sharing.index(name) + 0.5) / len(sharing) - 0.5)
