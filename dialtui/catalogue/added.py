@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from dialtui.catalogue.records import changing_record, read_record
 from dialtui.home import home
+from dialtui.stored import changing_record, read_record
 
 
 class Added(NamedTuple):

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from dialtui.catalogue.records import changing_record, read_record
 from dialtui.home import home
+from dialtui.stored import changing_record, read_record
 
 HELD_OUT_SHARE = 0.2  # for each of val and test
 _WAYS, _IMAGES = 5, 20  # what an evaluation needs by default

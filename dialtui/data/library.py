@@ -60,6 +60,7 @@ class Library:
         noisy = self._noisy(spec, train, sources)
         _check_after_noise(noisy.train, spec)
         notes = [*_unreadable(sources.used), *notes, *val_notes, *test_notes, *noisy.notes]
+        notes += _seen_classes(train, test)
         mirrors = all(dataset.mirrors for dataset in viewed or [evaluated])
         return Inputs(noisy.train, val, test, auxiliary, mirrors, notes)
 
@@ -157,7 +158,16 @@ def _check_after_noise(train: TrainingSet, spec: RunSpec) -> None:
         )
 
 
+def _seen_classes(train: Split, test: Split) -> list[str]:
+    """Across two datasets, one name need not be one class, so this is told and not refused."""
+    shared = sorted(set(train.classes) & set(test.classes))
+    if not shared:
+        return []
+    count = counted(len(shared), "test class")
+    return [f"Also in training, by name, so perhaps not unseen: {count} ({some_of(shared)})."]
+
+
 def _unreadable(datasets: list[Dataset]) -> Iterator[str]:
     for dataset in dict.fromkeys(datasets):
         if paths := [entry["path"] for entry in dataset.pack.skipped]:
-            yield f"Skipped {counted(len(paths), 'unreadable file')}: {some_of(paths, 10)}."
+            yield f"Skipped {counted(len(paths), 'unusable file')}: {some_of(paths, 10)}."

@@ -45,7 +45,7 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], header_help: 
 def read_columns(
     path: Path, required: Mapping[str, Sequence[str]], optional: Mapping[str, Sequence[str]] = {}
 ) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each row's line and cells. A column is given with the headings that it may have, best first."""
+    """Each row's line and cells. A column comes with its possible headings, best first."""
 
     def places(header: list[str]) -> dict[str, int]:
         headings = [re.sub(r"[\W_]+", "", cell.casefold()) for cell in header]

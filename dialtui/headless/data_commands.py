@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from rich.filesize import decimal
+
 from dialtui.catalogue.added import added_datasets, forget
 from dialtui.catalogue.availability import Availability, availability, every_dataset
 from dialtui.catalogue.datasets import CROSS_DOMAIN, GLYPHS
@@ -60,7 +62,7 @@ def fetch_dataset(name: str) -> None:
         if not is_here(benchmark):
             size = availability(benchmark.name).download_size
             say(f"Fetching {benchmark.name} ({size}). {benchmark.licence}.")
-            with counting() as progress:
+            with counting(decimal) as progress:
                 fetch(benchmark.name, progress)
         show(f"{benchmark.name} is ready, in {availability(benchmark.name).path}.")
 

@@ -73,12 +73,14 @@ def display() -> Iterator[Display]:
 
 
 @contextmanager
-def counting() -> Iterator[Callable[[str, int, int], None]]:
+def counting(
+    amount: Callable[[int], str] = "{:,}".format,
+) -> Iterator[Callable[[str, int, int], None]]:
     """A callback that shows the data layer's progress."""
     with display() as shown:
 
         def report(doing: str, done: int, total: int) -> None:
-            shown.update(doing, doing, done, total, f"{done:,} of {total:,}")
+            shown.update(doing, doing, done, total, f"{amount(done)} of {amount(total)}")
             if done == total:
                 shown.finish(doing)
 

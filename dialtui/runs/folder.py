@@ -9,9 +9,9 @@ from dialtui import atomic
 from dialtui.errors import InputError
 from dialtui.home import home
 from dialtui.locks import is_locked
-from dialtui.runs.stored import read_stored, write_stored
 from dialtui.runs.tickets import HOST, SILENCE_SECONDS, is_waiting
 from dialtui.spec.schema import RunSpec
+from dialtui.stored import read_stored, write_stored
 
 State = Literal["queued", "running", "done", "stopped", "failed", "interrupted", "missing-data"]
 

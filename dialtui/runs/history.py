@@ -8,9 +8,9 @@ from dialtui.home import home
 from dialtui.phrases import some_of
 from dialtui.runs.folder import Request, Run, stored_runs
 from dialtui.runs.plan import Plan, PlannedRun
-from dialtui.runs.stored import read_stored, write_stored
 from dialtui.spec.experiment import Experiment
 from dialtui.spec.schema import RunSpec
+from dialtui.stored import read_stored, write_stored
 
 
 def record(plan: Plan) -> None:

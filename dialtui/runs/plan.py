@@ -10,11 +10,11 @@ from dialtui.errors import MissingDataError
 from dialtui.runs.folder import Request, Run, Status
 from dialtui.runs.forks import Parent, check_fork, read_parent
 from dialtui.runs.identity import digest, run_id
-from dialtui.runs.stored import read_stored
 from dialtui.runs.titles import describe
 from dialtui.spec.experiment import Experiment
 from dialtui.spec.needs import named_datasets
 from dialtui.spec.schema import RunSpec
+from dialtui.stored import read_stored
 
 
 @dataclass(frozen=True)

@@ -41,11 +41,12 @@ def relabelled(photos, path, **band):
     [
         "true,big_cat,dog,owl\nbig_cat,9,1.5,2\ndog,3,9,0\nowl,4,5,9\n",
         "x,owl,fish,dog,big_cat\nfish,1,1,1,1\nowl,9,7,5,4\ndog,0,7,9,3\nbig_cat,2,7,1.5,9\n",
-        "\ufeffMy matrix;;;\r\n\r\n;Big Cat;DOG;Owl\r\nbig cat;9;1,5;2\r\n;;;\r\ndog;3;9;\r\nowl;4;5;9",
+        "\ufeffMine;;;\r\n\r\n;Big Cat;DOG;Owl\r\nbig cat;9;1,5;2\r\n;;;\r\ndog;3;9;\r\nowl;4;5;9",
         "big_cat\tdog\towl\nbig_cat\t9\t1.5\t2\ndog\t3\t9\t0\nowl\t4\t5\t9\n",
         ",,big_cat,dog,owl,Sum\n,big_cat,9,1.5,2,12.5\n,dog,3,9,0,12\n,owl,4,5,9,18\n,Sum,1",
+        "owl,dog,big_cat,true\n2,1.5,9,big_cat\n0,9,3,dog\n9,5,4,owl",
     ],
-    ids=["clean", "other order and classes", "spreadsheet", "no corner", "margins"],
+    ids=["clean", "other order and classes", "spreadsheet", "no corner", "margins", "names last"],
 )
 def test_a_matrix_is_matched_by_name_and_loses_its_diagonal(table, text):
     assert read_confusion(table(text), CLASSES).tolist() == MATRIX
@@ -55,6 +56,8 @@ def test_a_matrix_is_matched_by_name_and_loses_its_diagonal(table, text):
     ("text", "message"),
     [
         ("1,2,3\n4,5,6", "must name the training classes"),
+        (",dog,owl,big_kat\nbig_cat,1,2,3", "a row for big_cat but no column"),
+        (",dog,owl\n,1,2", "no row for a training class"),
         (",dog,owl\ndog,1,many", "has many"),
         (",dog,owl\ndog,1,-2", "has -2"),
         (";dog;owl\ndog;1;1.234", "may be thousands"),

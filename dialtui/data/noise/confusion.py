@@ -40,14 +40,17 @@ def read_confusion(path: Path, classes: list[str]) -> NDArray[np.float64]:
     columns = {p: label for p, cell in enumerate(table.header) if (label := find(cell)) is not None}
     if len(set(columns.values())) < len(columns):
         raise InputError(f"{path} has two columns for one class; keep one.")
-    has_corner = 0 not in columns  # R writes the header without a cell above the row names
-    name_place = min(p for p, cell in enumerate(table.header) if cell) if has_corner else 0
     cells: dict[tuple[int, int], tuple[int, str]] = {}
     for line, row in table.rows:
-        true = next((n for n in map(find, row[: name_place + 1]) if n is not None), None)
-        if true is None or row == table.header:
+        values = row
+        names = [cell for place, cell in enumerate(row) if place not in columns]
+        if 0 in columns and len(row) == len(table.header) + 1:
+            names, values = row[:1], row[1:]  # R writes no cell above the row names
+        true = next((label for label in map(find, names) if label is not None), None)
+        if true is None:
             continue
-        values = row if has_corner else [*row[1:], ""]
+        if true not in columns.values():
+            raise InputError(f"{path} has a row for {classes[true]} but no column; add one.")
         if any(values[len(table.header) :]):
             raise InputError(
                 f"Line {line} of {path} has more cells than the header; write numbers without "
@@ -57,6 +60,8 @@ def read_confusion(path: Path, classes: list[str]) -> NDArray[np.float64]:
             if (true, given) in cells:
                 raise InputError(f"Line {line} of {path} repeats {classes[true]}; keep one row.")
             cells[true, given] = line, values[place]
+    if not cells:
+        raise InputError(f"{path} has no row for a training class; start each with its name.")
     # A cell such as 0.25 shows which mark is the decimal one.
     texts = {text for _, text in cells.values() if not _MAYBE_THOUSANDS.fullmatch(text)}
     marks = {mark for mark in ".," if any(text.count(mark) == 1 for text in texts)}
