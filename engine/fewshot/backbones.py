@@ -22,7 +22,25 @@ class Conv(nn.Conv2d):
 
     def forward(self, input: Tensor) -> Tensor:
         nets = input.shape[1] // self.in_channels
+        if self.weight.shape[1:] == (3, 3, 3) and nets == 1 and _kernel_would_spin(input):
+            return _as_matrix_product(input, self.weight)
         return F.conv2d(input, self.weight, None, self.stride, self.padding, groups=nets)
+
+
+def _kernel_would_spin(images: Tensor) -> bool:
+    """oneDNN's bfloat16 weight gradient for few channels has threads spin at every image.
+
+    On a busy machine, that makes a whole step tens of times slower.
+    """
+    threaded = images.is_cpu and torch.get_num_threads() > 1
+    return threaded and torch.is_grad_enabled() and torch.is_autocast_enabled("cpu")
+
+
+def _as_matrix_product(images: Tensor, weight: Tensor) -> Tensor:
+    """A 3x3 convolution of RGB images, channels-last."""
+    rows = F.pad(images.bfloat16().permute(0, 2, 3, 1), (0, 0, 1, 1, 1, 1)).flatten(2)
+    patches = rows.unfold(2, 9, 3).unfold(1, 3, 1).mT.flatten(3)  # [n, height, width, 27]
+    return (patches @ weight.permute(2, 3, 1, 0).flatten(0, 2)).permute(0, 3, 1, 2)
 
 
 def conv4(filters: int, side: int, norm: Norm) -> tuple[nn.Module, int]:

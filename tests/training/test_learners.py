@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from torch import nn
 from torchvision.transforms.v2 import functional as vision
 
-from dialtui.engine.fewshot.backbones import Backbone
+from dialtui.engine.fewshot.backbones import Backbone, Conv
 from dialtui.engine.fewshot.fomaml import Fomaml
 from dialtui.engine.fewshot.protonet import ProtoNet, nearness
 from dialtui.engine.fewshot.sampler import Sampler, distinct
@@ -42,6 +42,18 @@ def test_the_tuned_conv4_is_the_textbook_function():
         x = F.conv2d(x, layer.weight.contiguous(), torch.randn(8), padding=1)
         x = F.max_pool2d(F.batch_norm(x, None, None, training=True).relu(), 2)
     torch.testing.assert_close(ours(batch), x.flatten(1), atol=1e-4, rtol=1e-4)
+
+
+def test_the_first_layer_is_the_same_function_on_several_threads():
+    layer, batch = Conv(3, 8), images(4).permute(0, 3, 1, 2) / 255
+    direction, results = torch.randn(4, 8, 28, 28), []
+    for threads in (2, 1):
+        torch.set_num_threads(threads)
+        with torch.autocast("cpu"):
+            output = layer(batch)
+        results.append((output, *torch.autograd.grad((output * direction).sum(), layer.weight)))
+    assert results[0][0].grad_fn.name() != results[1][0].grad_fn.name()
+    torch.testing.assert_close(*results, atol=1e-2, rtol=2e-2)
 
 
 def test_groups_share_one_batchnorm_pass():
