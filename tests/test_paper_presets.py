@@ -5,11 +5,12 @@ import subprocess
 
 import numpy as np
 import pytest
-from builders import COMMAND, dialtui, set_arguments, write_dataset
+from builders import COMMAND, dialtui, set_arguments, write_class, write_dataset
 
 from dialtui.catalogue.class_lists import standard_split
 from dialtui.data.library import Library
 from dialtui.data.noise.quota import quota
+from dialtui.errors import InputError
 from dialtui.report.results import make_report
 from dialtui.runs.estimate import Pace, seconds_left
 from dialtui.runs.plan import make_plan
@@ -83,6 +84,20 @@ def test_what_can_be_run_is_run_and_the_rest_is_named(tmp_path):
     assert (missing["spec"]["data"]["test"], done["status"]) == ("cub", "done")
     assert "data fetch mini-imagenet" in ended.stderr
     assert "data fetch cub" in ended.stderr
+
+
+def test_a_stand_in_for_a_benchmark_gets_no_published_figure(tmp_path):
+    standard = standard_split("tiered-imagenet")
+    for split in ("train", "val", "test"):
+        for name in [name for name in standard if standard[name] == split][:5]:
+            write_class(tmp_path / "tiered" / split / name, images=20)
+    assert dialtui("data", "add", "tiered-imagenet", tmp_path / "tiered").returncode == 0
+    column = load_preset("table1").set("seed", 0).set("benchmark", "tiered-imagenet")
+    with pytest.raises(InputError, match="For benchmark tiered-imagenet: noise"):
+        make_plan(column, Library())
+    plan = make_plan(column.set("noise", [{"count": 2}]), Library())
+    assert "Only 15 of tiered-imagenet's 608 classes" in plan.notes[0]
+    assert [result.published for result in make_report(plan).results] == [{}] * 8
 
 
 def test_a_terminal_is_offered_the_download_with_its_size():

@@ -9,6 +9,7 @@ import numpy as np
 from dialtui.catalogue.class_lists import standard_split
 from dialtui.catalogue.datasets import BENCHMARKS, SPLITS
 from dialtui.data.dataset import Dataset
+from dialtui.data.episode_sizes import need_of, usable_split
 from dialtui.data.forms.base import UNLABELLED
 from dialtui.data.images import Images
 from dialtui.errors import InputError
@@ -37,7 +38,7 @@ class Findings:
 
 def check(dataset: Dataset, spec: RunSpec) -> Findings:
     pack, labelled = dataset.pack, dataset.labelled
-    need = {split: _need(spec, split)[1] for split in SPLITS}
+    need = {split: need_of(spec, split).images for split in SPLITS}
     members = {split: [entry for entry in labelled if entry.split == split] for split in SPLITS}
     unlabelled = sum(entry.size for entry in pack.classes if entry.name == UNLABELLED)
     return Findings(
@@ -69,27 +70,12 @@ def check(dataset: Dataset, spec: RunSpec) -> Findings:
     )
 
 
-def _need(spec: RunSpec, split: str) -> tuple[int, int]:
-    """Classes, and images of each."""
-    if split == "train":
-        return spec.episode.ways, spec.episode.shots + spec.episode.queries
-    return spec.eval.ways, max(spec.eval.shots) + spec.eval.queries
-
-
 def _episode_problems(dataset: Dataset, spec: RunSpec) -> Iterator[str]:
     for split in SPLITS:
-        ways, images = _need(spec, split)
         try:
-            usable = sum(entry.size >= images for entry in dataset.classes(split))
+            usable_split(dataset, need_of(spec, split))
         except InputError as error:
             yield str(error)
-            continue
-        if usable < ways:
-            section = "episode" if split == "train" else "eval"
-            yield (
-                f"An episode needs {ways} {split} classes of {images} images, and there are "
-                f"{usable}; add some, or lower {section}.ways, shots or queries."
-            )
 
 
 def _not_standard(dataset: Dataset) -> Iterator[str]:
@@ -98,11 +84,8 @@ def _not_standard(dataset: Dataset) -> Iterator[str]:
         return
     standard = standard_split(known.name)
     names = {entry.name for entry in dataset.labelled if entry.size}
-    if len(names) < len(standard):
-        yield (
-            f"Only {len(names):,} of {known.name}'s {len(standard):,} classes are here, so results "
-            "will not compare with published ones."
-        )
+    if dataset.gap:
+        yield dataset.gap
     packed = [entry for entry in dataset.pack.classes if entry.name != UNLABELLED and entry.size]
     if foreign := sorted({entry.name for entry in packed} - names):
         yield f"Left out {counted(len(foreign), 'class')} not of {known.name}: {some_of(foreign)}."

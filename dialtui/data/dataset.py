@@ -48,6 +48,20 @@ class Dataset:
     def shared_classes(self) -> list[str]:
         return _in_several_splits(self.labelled)
 
+    @cached_property
+    def gap(self) -> str | None:
+        """A warning, where this is a benchmark that lacks some of its classes."""
+        known = self.source.known
+        if not known or known.name not in BENCHMARKS:
+            return None
+        here = len({entry.name for entry in self.labelled if entry.size})
+        if here >= (expected := len(standard_split(known.name))):
+            return None
+        return (
+            f"Only {here:,} of {known.name}'s {expected:,} classes are here, so results will not "
+            "compare with published ones."
+        )
+
     def refuse_shared_classes(self) -> None:
         if shared := self.shared_classes:
             raise InputError(

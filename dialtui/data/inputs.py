@@ -20,6 +20,7 @@ class Inputs:
     test: Split
     auxiliary: Images | None
     mirrors: bool  # whether the images that get views may be flipped
+    partial_benchmark: bool  # whether a benchmark's copy lacks classes
     notes: list[str]  # what was left out, and why
 
     @cached_property

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dialtui.data.dataset import Dataset
+from dialtui.data.episode_sizes import need_of, usable_split
 from dialtui.data.images import Images, Rows, Split
 from dialtui.data.inputs import Inputs
 from dialtui.data.noise.labels_file import read_labels
@@ -26,7 +27,7 @@ class Library:
     def __init__(self, progress: Progress = no_progress) -> None:
         self._progress = progress
         self._datasets: dict[tuple[str, int | None], Dataset] = {}
-        self._split = functools.cache(_usable_split)
+        self._split = functools.cache(usable_split)
         self._last_noisy: _Noisy | None = None
 
     def dataset(self, reference: str, side: int | None) -> Dataset:
@@ -45,11 +46,8 @@ class Library:
         sources = _Sources(self, spec, train)
         with blaming("data.test" if spec.data.test else "data.primary"):
             evaluated = sources.dataset(spec.data.test or spec.data.primary)
-            # Outliers in a support set come from a class outside the episode.
-            outside = spec.eval.support_noise > 0 and spec.eval.support_noise_kind == "outlier"
-            ways, need = spec.eval.ways + outside, max(spec.eval.shots) + spec.eval.queries
-            val, val_notes = self._split(evaluated, "val", ways, need, "eval")
-            test, test_notes = self._split(evaluated, "test", ways, need, "eval")
+            val, val_notes = self._split(evaluated, need_of(spec, "val"))
+            test, test_notes = self._split(evaluated, need_of(spec, "test"))
         viewed = [sources.dataset(spec.data.primary)] if spec.method.augments_primary else []
         auxiliary = None
         if spec.method.uses_auxiliary:
@@ -60,15 +58,15 @@ class Library:
         noisy = self._noisy(spec, train, sources)
         _check_after_noise(noisy.train, spec)
         notes = [*_unreadable(sources.used), *notes, *val_notes, *test_notes, *noisy.notes]
-        notes += _seen_classes(train, test)
+        gaps = [dataset.gap for dataset in dict.fromkeys(sources.used) if dataset.gap]
+        notes += [*_seen_classes(train, test), *gaps]
         mirrors = all(dataset.mirrors for dataset in viewed or [evaluated])
-        return Inputs(noisy.train, val, test, auxiliary, mirrors, notes)
+        return Inputs(noisy.train, val, test, auxiliary, mirrors, bool(gaps), notes)
 
     def _train(self, spec: RunSpec) -> tuple[Split, list[str]]:
         with blaming("data.primary"):
             primary = self.dataset(spec.data.primary, spec.data.image_size)
-            need = spec.episode.shots + spec.episode.queries
-            return self._split(primary, "train", spec.episode.ways, need, "episode")
+            return self._split(primary, need_of(spec, "train"))
 
     def _noisy(self, spec: RunSpec, train: Split, sources: "_Sources") -> "_Noisy":
         """Neighbours in a sweep mostly share their noise, so the last one is kept."""
@@ -123,33 +121,8 @@ def _auxiliary(parts: list[tuple[Dataset, str | None]], ways: int) -> Images:
     return images
 
 
-def _usable_split(
-    dataset: Dataset, split: str, ways: int, need: int, section: str
-) -> tuple[Split, list[str]]:
-    classes, name = dataset.classes(split), dataset.source.name
-    usable = [entry for entry in classes if entry.size >= need]
-    small = [entry.name for entry in classes if entry.size < need]
-    if len(classes) < ways:
-        raise InputError(
-            f"{name} has {counted(len(classes), f'{split} class')}, too few for a {ways}-way "
-            f"episode; add classes, or lower {section}.ways."
-        )
-    if len(usable) < ways:
-        raise InputError(
-            f"A {ways}-way episode needs {ways} {split} classes of {need} images, and {name} has "
-            f"{len(usable)} (too small: {some_of(small)}); add images, or lower "
-            f"{section}.queries or {section}.shots."
-        )
-    note = (
-        f"Skipped {counted(len(small), f'{split} class')} of {name} with fewer than {need} "
-        f"images: {some_of(small, 10)}."
-    )
-    # Noise counts positions among all training classes. The sampler passes over the small ones.
-    return dataset.split(classes if split == "train" else usable), [note] if small else []
-
-
 def _check_after_noise(train: TrainingSet, spec: RunSpec) -> None:
-    need = spec.episode.shots + spec.episode.queries
+    need = need_of(spec, "train").images
     if (usable := int((train.fewest_by_class >= need).sum())) < spec.episode.ways:
         raise InputError(
             f"The noise leaves {counted(usable, 'class')} with {need} images, too few for a "

@@ -74,7 +74,9 @@ def _single(report: Report, column: str) -> Grid:
             row += [_difference(result, shots)] * compares
     for row, result in zip(rows, report.results, strict=True):
         row.append(_seeds(result))
-    return Grid(": ".join(filter(None, (report.title, column))), [*header, "Seeds"], rows)
+    return Grid(
+        ": ".join(dict.fromkeys(filter(None, (report.title, column)))), [*header, "Seeds"], rows
+    )
 
 
 def _across(report: Report, columns: list[str], title: str, cell: Callable[[Result], str]) -> Grid:

@@ -111,9 +111,11 @@ def _result(
     metrics = {e.spec.seed: m for e in entries if e.run and (m := e.run.metrics())}
     unfinished = Counter[str](e.status().state for e in entries if e.spec.seed not in metrics)
     changes = protocol.changes(first.labels)
+    if first.request and first.request.partial_benchmark:
+        changes["data"] = "a copy that lacks classes"
     column = label_title(column_axis, labels[column_axis]) if column_axis else ""
     published = experiment.layout.published.get(column, {}).get(first.spec.method.name, {})
-    if changes.keys() & {*DATA_KEYS, "method.name", "method.learner"}:
+    if changes.keys() & {*DATA_KEYS, "data", "method.name", "method.learner"}:
         published = {}
     if changes.keys() & DATA_KEYS and column_axis in experiment.groups:
         # It is no longer the benchmark that it was named after.

@@ -43,6 +43,7 @@ class Request:
     saw_test_images: bool
     noisy_labels: int
     training_images: int
+    partial_benchmark: bool = False
 
     def check_inputs(self, fingerprints: dict[str, str]) -> None:
         if not fingerprints.items() <= self.fingerprints.items():

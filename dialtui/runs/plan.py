@@ -6,7 +6,7 @@ from typing import Any
 
 from dialtui.data.library import Library
 from dialtui.data.source import find_source
-from dialtui.errors import MissingDataError
+from dialtui.errors import InputError, MissingDataError
 from dialtui.runs.folder import Request, Run, Status
 from dialtui.runs.forks import Parent, check_fork, read_parent
 from dialtui.runs.identity import digest, run_id
@@ -70,6 +70,11 @@ def make_plan(experiment: Experiment, library: Library) -> Plan:
         except MissingDataError:
             entries.append(PlannedRun(cell.labels, cell.spec, None, None))
             continue
+        except InputError as error:
+            groups = [f"{axis} {cell.labels[axis]}" for axis in experiment.groups]
+            if groups:
+                raise InputError(f"For {', '.join(groups)}: {error}", error.key) from None
+            raise
         run = Run(run_id(request.spec, request.fingerprints))
         read_stored(run.spec_path)  # refuses a folder of a newer format
         entries.append(PlannedRun(cell.labels, request.spec, run, request))
@@ -99,4 +104,5 @@ def _request(spec: RunSpec, library: Library, parent: Parent | None) -> tuple[Re
         saw_test_images |= parent.request.saw_test_images
     images = int(inputs.train.class_sizes.sum())
     spec = inputs.complete(spec)
-    return Request(spec, fingerprints, saw_test_images, inputs.noisy_labels, images), inputs.notes
+    facts = (saw_test_images, inputs.noisy_labels, images, inputs.partial_benchmark)
+    return Request(spec, fingerprints, *facts), inputs.notes
