@@ -15,6 +15,7 @@ from dialtui.report.results import make_report
 from dialtui.runs.estimate import Pace, seconds_left
 from dialtui.runs.plan import make_plan
 from dialtui.runs.tickets import Placement
+from dialtui.spec.assignments import apply_assignments
 from dialtui.spec.preset_files import load_preset, shipped_presets
 
 RUNS = {"table1": 200, "table2": 50, "fig1": 200, "fig2": 30, "fig3": 50, "fig4": 45, "fig5": 35}
@@ -123,3 +124,37 @@ def test_an_estimate_counts_steps_pixels_and_nets():
     assert a_step == pytest.approx(0.001 + 100 * 28 * 28 * 1e-7)
     a_step = (seconds("co-teaching", 2000) - seconds("co-teaching", 1000)) / 1000
     assert a_step == pytest.approx(2 * (0.001 + 120 * 28 * 28 * 1e-7))
+
+
+@pytest.mark.parametrize(
+    ("sets", "sweeps"),
+    [(["noise.ratio=0.4"], []), (["noise.kind=pair"], []), ([], ["noise.ratio=0.2,0.4"])],
+)
+def test_the_clean_control_stays_clean(sets, sweeps):
+    for cell in apply_assignments(load_preset("controls"), sets, sweeps).cells():
+        assert bool(cell.spec.noise) == (cell.labels["control"] != "clean labels")
+
+
+def test_a_swept_count_takes_the_place_of_a_swept_ratio():
+    assert "noise.ratio" not in load_preset("fig1").sweep("noise.count", [5, 10]).axes
+
+
+def reported(name, sets, sweeps=()):
+    experiment = apply_assignments(load_preset(name), ["seed=0", *sets], sweeps)
+    return make_report(make_plan(experiment, Library())).results
+
+
+@pytest.mark.parametrize("change", ["noise=[]", "eval.ways=20", "eval.support_noise=0.4"])
+def test_another_problem_has_no_published_figure(change):
+    assert not any(result.published for result in reported("table1", [change]))
+
+
+def test_other_data_never_goes_by_a_benchmarks_name():
+    results = reported("table1", ["benchmark=cub", "method.name=dial"], ["data.primary=glyphs,cub"])
+    assert [(r.column, bool(r.published)) for r in results] == [("glyphs", False), ("cub", True)]
+    assert reported("fig3", ["data.primary=glyphs"])[0].row == "DIAL, glyphs + cub:train"
+
+
+def test_a_method_that_the_presets_learner_cannot_take_is_a_changed_protocol():
+    result = reported("table2", ["method.learner=protonet", "method.name=fsr"])[0]
+    assert (result.changes["method.learner"], result.published) == ("protonet", {})

@@ -7,6 +7,7 @@ from dialtui.catalogue.added import added_datasets
 
 SPLITS = ("train", "val", "test")
 _SPLIT_WORDS = {"training": "train", "valid": "val", "validation": "val", "testing": "test"}
+_SPLIT_WORDS |= {"base": "train", "novel": "test"}
 
 
 class Download(NamedTuple):
@@ -23,6 +24,7 @@ class KnownDataset:
     licence: str
     downloads: tuple[Download, ...] = ()
     download_bytes: int = 0  # roughly
+    images: int = 0  # in a whole copy
     mirrors: bool = True  # whether an image's mirror is of the same class
     quarter_turns: bool = False  # whether each turn of a class is a class of its own
 
@@ -44,6 +46,7 @@ CIFAR_FS = KnownDataset(
         ),
     ),
     169_000_000,
+    images=60_000,
 )
 CUB = KnownDataset(
     "cub",
@@ -58,6 +61,7 @@ CUB = KnownDataset(
         ),
     ),
     1_150_000_000,
+    images=11_788,
 )
 MINI_IMAGENET = KnownDataset(
     "mini-imagenet",
@@ -68,6 +72,7 @@ MINI_IMAGENET = KnownDataset(
         for split in ("train", "validation", "test")
     ),
     1_790_000_000,
+    images=60_000,
 )
 TIERED_IMAGENET = KnownDataset(
     "tiered-imagenet",
@@ -79,6 +84,7 @@ TIERED_IMAGENET = KnownDataset(
         for split in SPLITS
     ),
     12_900_000_000,
+    images=779_165,
 )
 OMNIGLOT = KnownDataset(
     "omniglot",
@@ -89,6 +95,7 @@ OMNIGLOT = KnownDataset(
         Download(_LAKE, "images_evaluation.zip", "6b91aef0f799c5bb55b94e3f2daec811"),
     ),
     16_000_000,
+    images=32_460,
     mirrors=False,
     quarter_turns=True,
 )

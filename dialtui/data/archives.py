@@ -23,13 +23,17 @@ _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOF
 def unpack(archive: Path, folder: Path) -> None:
     try:
         if archive.suffix.lower() == ".zip":
-            with zipfile.ZipFile(archive) as zipped:
+            with zipfile.ZipFile(archive, metadata_encoding="utf-8") as zipped:
                 zipped.extractall(folder)  # which drops ".." from names, and makes no links
         else:
             with tarfile.open(archive) as tarred:
                 tarred.extractall(folder, filter="data")
     except tarfile.FilterError as error:
         raise InputError(f"{archive} is not safe to unpack ({error}); get another copy.") from None
+    except UnicodeDecodeError:
+        raise InputError(
+            f"Names in {archive} are not UTF-8; unpack it, and give the folder."
+        ) from None
     except _DAMAGE as error:
         cause = str(error).partition("\n")[0].rstrip(":")
         raise InputError(f"Cannot unpack {archive} ({cause}); get the file again.") from None

@@ -8,6 +8,7 @@ import numpy as np
 
 from dialtui.catalogue.class_lists import standard_split
 from dialtui.catalogue.datasets import BENCHMARKS, SPLITS
+from dialtui.data.class_names import look_alikes
 from dialtui.data.dataset import Dataset
 from dialtui.data.episode_sizes import need_of, usable_split
 from dialtui.data.forms.base import UNLABELLED
@@ -76,6 +77,11 @@ def _episode_problems(dataset: Dataset, spec: RunSpec) -> Iterator[str]:
             usable_split(dataset, need_of(spec, split))
         except InputError as error:
             yield str(error)
+    if not dataset.shared_classes:
+        train, test = (
+            [c.name for c in dataset.labelled if c.split == s] for s in ("train", "test")
+        )
+        yield from look_alikes(train, test)
 
 
 def _not_standard(dataset: Dataset) -> Iterator[str]:

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from dialtui.data.class_names import loose
 from dialtui.home import home
 from dialtui.stored import changing_record, read_record
 
@@ -33,12 +34,14 @@ def _place_new_classes(
     spare = math.ceil((len(sizes) - _WAYS) / len(held_out))
     wanted = max(min(_WAYS, max(even_share, spare)), round(HELD_OUT_SHARE * len(sizes)))
     counts = Counter(splits[name] for name in sizes if name in splits)
+    alike = {loose(name): split for name, split in splits.items()}  # "Robin" goes with "robin"
     # Training needs fewer images of a class than evaluation does, so it gets the small ones.
     for name in sorted(
-        sizes.keys() - splits.keys(), key=lambda n: (sizes[n] < _IMAGES, _digest(n))
+        sizes.keys() - splits.keys(), key=lambda n: (sizes[n] < _IMAGES, _digest(loose(n)), n)
     ):
         emptiest = min(held_out, key=counts.__getitem__)
-        splits[name] = emptiest if counts[emptiest] < wanted else "train"
+        own = emptiest if counts[emptiest] < wanted else "train"
+        splits[name] = alike.setdefault(loose(name), own)
         counts[splits[name]] += 1
 
 

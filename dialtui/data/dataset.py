@@ -22,6 +22,8 @@ from dialtui.data.source import Source
 from dialtui.errors import InputError
 from dialtui.phrases import counted, some_of
 
+_STRAY_SHARE = 0.01  # of a benchmark's images, which may be unreadable in a copy
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -50,17 +52,29 @@ class Dataset:
 
     @cached_property
     def gap(self) -> str | None:
-        """A warning, where this is a benchmark that lacks some of its classes."""
+        """A warning, where this is a benchmark with other classes or images than the standard."""
         known = self.source.known
         if not known or known.name not in BENCHMARKS:
             return None
-        here = len({entry.name for entry in self.labelled if entry.size})
-        if here >= (expected := len(standard_split(known.name))):
+        classes = len({entry.name for entry in self.labelled if entry.size})
+        images = sum(entry.size for entry in self.labelled)
+        if classes < (expected := len(standard_split(known.name))):
+            finding = f"Only {classes:,} of {known.name}'s {expected:,} classes are here"
+        elif abs(images - known.images) > _STRAY_SHARE * known.images:
+            finding = f"This {known.name} has {images:,} images instead of {known.images:,}"
+        else:
             return None
-        return (
-            f"Only {here:,} of {known.name}'s {expected:,} classes are here, so results will not "
-            "compare with published ones."
-        )
+        return f"{finding}, so results will not compare with published ones."
+
+    @cached_property
+    def division(self) -> str | None:
+        """A note, where the files leave the splits to us."""
+        own = {entry.split for entry in self.pack.classes}
+        if self.source.known or not self.labelled or own >= set(SPLITS):
+            return None
+        counts = Counter(entry.split for entry in self.labelled)
+        parts = ", ".join(f"{counts[split]:,} {split}" for split in SPLITS)
+        return f"The classes of {self.source.name} are divided by a recorded split: {parts}."
 
     def refuse_shared_classes(self) -> None:
         if shared := self.shared_classes:

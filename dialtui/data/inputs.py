@@ -20,7 +20,7 @@ class Inputs:
     test: Split
     auxiliary: Images | None
     mirrors: bool  # whether the images that get views may be flipped
-    partial_benchmark: bool  # whether a benchmark's copy lacks classes
+    partial_benchmark: bool  # whether a benchmark's copy is other than the standard one
     notes: list[str]  # what was left out, and why
 
     @cached_property

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from dialtui.data.class_names import look_alikes
 from dialtui.data.dataset import Dataset
 from dialtui.data.episode_sizes import need_of, usable_split
 from dialtui.data.images import Images, Rows, Split
@@ -59,7 +60,8 @@ class Library:
         _check_after_noise(noisy.train, spec)
         notes = [*_unreadable(sources.used), *notes, *val_notes, *test_notes, *noisy.notes]
         gaps = [dataset.gap for dataset in dict.fromkeys(sources.used) if dataset.gap]
-        notes += [*_seen_classes(train, test), *gaps]
+        notes += [*look_alikes(train.classes, test.classes), *gaps]
+        notes += filter(None, (sources.dataset(spec.data.primary).division, evaluated.division))
         mirrors = all(dataset.mirrors for dataset in viewed or [evaluated])
         return Inputs(noisy.train, val, test, auxiliary, mirrors, bool(gaps), notes)
 
@@ -129,15 +131,6 @@ def _check_after_noise(train: TrainingSet, spec: RunSpec) -> None:
             f'{spec.episode.ways}-way episode; lower it, or use kind = "exchange".',
             "noise",
         )
-
-
-def _seen_classes(train: Split, test: Split) -> list[str]:
-    """Across two datasets, one name need not be one class, so this is told and not refused."""
-    shared = sorted(set(train.classes) & set(test.classes))
-    if not shared:
-        return []
-    count = counted(len(shared), "test class")
-    return [f"Also in training, by name, so perhaps not unseen: {count} ({some_of(shared)})."]
 
 
 def _unreadable(datasets: list[Dataset]) -> Iterator[str]:

@@ -20,7 +20,7 @@ from dialtui.data.forms.omniglot import Omniglot
 from dialtui.data.forms.releases import Bertinetto, Cub2011
 from dialtui.data.forms.tiered import TieredNpz, TieredPngs
 from dialtui.data.suffixes import named_as_archive, named_as_image, named_as_table
-from dialtui.data.walk import files_in, subfolders
+from dialtui.data.walk import files_in, files_under, subfolders
 from dialtui.errors import InputError
 from dialtui.home import cache
 from dialtui.phrases import some_of
@@ -98,6 +98,8 @@ def _in_folder(folder: Path, benchmark: KnownDataset | None) -> Reader:
     if reader := _in_form(folder, benchmark):
         return reader
     inner, files = subfolders(folder), files_in(folder)
+    if len(inner) == 2 and not split_folders(folder):  # such as images/ beside meta/
+        inner = [f for f in inner if any(map(named_as_image, files_under(f)))] or inner
     if len(inner) > 1 or split_folders(folder) or any(map(named_as_image, files)):
         return Folders(folder)
     if inner:

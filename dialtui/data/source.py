@@ -57,11 +57,11 @@ def _named(name: str) -> Source:
     state = availability(name)
     if not state.path:
         raise MissingDataError(f"{name} is not on this machine; {state.remedy}.", name)
-    gone = MissingDataError(f"{name}'s files have gone from {state.path}; {state.remedy}.", name)
     if not state.ready:
-        raise gone
+        raise MissingDataError(f"{name}'s files have gone from {state.path}; {state.remedy}.", name)
     try:
-        source = source_at(name, added_datasets()[name])
+        return source_at(name, added_datasets()[name])
     except InputError as error:
-        raise gone if name in BENCHMARKS and state.path.is_dir() else error from None
-    return source
+        if name not in BENCHMARKS:
+            raise
+        raise MissingDataError(f"{error} Or, for {name}, {state.remedy}.", name) from None

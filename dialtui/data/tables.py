@@ -39,7 +39,7 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], header_help: 
             if is_header(header):
                 padded = ((line, c + [""] * (len(header) - len(c))) for line, c in rows)
                 return Table(header, padded)
-    raise InputError(f"{path} has no header row; {header_help}.")
+    raise InputError(f"{path} has no header row that will do; {header_help}.")
 
 
 def read_columns(

@@ -52,6 +52,9 @@ def fallback_of(experiment: Experiment) -> Experiment | None:
     for key, value in experiment.settings.items():
         if original.get(key) != value and not key.startswith(("data.", "noise")):
             miniature = miniature.set(key, value)
+    for key, values in experiment.axes.items():
+        if original.get(f"sweep.{key}") != values and not key.startswith(("data.", "noise")):
+            miniature = miniature.sweep(key, values)
     return miniature
 
 
@@ -62,7 +65,7 @@ def announce(plan: Plan, placement: Placement) -> None:
         f"Injected noise: {request.noisy_labels:,} of {request.training_images:,} training labels "
         f"of {request.spec.data.primary} ({request.noisy_labels / request.training_images:.1%})."
         for request in requests
-        if request.noisy_labels
+        if request.spec.noise
     }
     for line in (*sorted(noise), *plan.notes, *plan.missing.values()):
         say(line)

@@ -12,6 +12,7 @@ DELTA = 0.05
 
 UNMEASURABLE = {
     "λ_pri": "the least joint error of any hypothesis on both distributions",
+    "Ψ(β, m)": "both theorems' moment-generating term within a task",
     "Ψ(λ, 2n)": "Theorem 2's moment-generating term, an expectation over the true tasks",
     "Δ_λ": "Theorem 2's gap between the tasks of training and of testing",
     "K, R, ς′": "the constants in c1 and c2, which the paper does not give; taken as 1 above",
@@ -77,7 +78,9 @@ def terms(
         *found,
         Term("KL", divergence, f"{gaussians} on {measured['weights']:,} weights"),
         Term("KL / λ", divergence / n, f"with λ = n = {n:,} primary tasks"),
-        Term("confidence", confidence(n), f"(log 2/δ + log λ²/4n) / λ, with δ = {DELTA}"),
+        Term(
+            "confidence", confidence(n), f"Theorem 1's (log 2/δ + log λ²/4n) / λ, with δ = {DELTA}"
+        ),
     ]
 
 

@@ -43,10 +43,11 @@ def notes(report: Report) -> list[str]:
     )
     unfinished = sum((result.unfinished for result in results), Counter())
     baselines = list(dict.fromkeys(result.baseline.row for result in results if result.baseline))
+    baseline = baselines[0] if len(baselines) == 1 else "the matching row that has none"
     lines = {
         "Test accuracy in percent: mean ± standard deviation over seeds.": max(seeds) > 1,
         "Test accuracy in percent. With one seed, ± is the 95% interval over episodes.": 1 in seeds,
-        f"Δ is the gain on {some_of(baselines)}, paired by seed, ± its 95% interval.": baselines,
+        f"Δ is the gain on {baseline}, paired by seed, ± its 95% interval.": baselines,
         "Published figures are in brackets.": any(result.published for result in results),
         f"{BEST} best by validation accuracy.": any(result.best for result in results),
         f"{SAW_TEST} saw test images in training.": any(r.saw_test_images for r in results),
@@ -54,7 +55,9 @@ def notes(report: Report) -> list[str]:
         f"{BROKEN} some runs failed or were interrupted.": any(map(_is_broken, results)),
         f"Runs not done: {_states(unfinished)}.": unfinished,
     }
-    own = report.plan.experiment.layout.notes
+    layout = report.plan.experiment.layout
+    published = dict.fromkeys(r.labels.get("benchmark", "") for r in results if r.published)
+    own = [*layout.notes, *filter(None, map(layout.published_notes.get, published))]
     return [*(line for line, applies in lines.items() if applies), *own]
 
 

@@ -4,6 +4,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from dialtui.errors import InputError
 from dialtui.spec.experiment import Experiment
 from dialtui.spec.settings import flatten
 
@@ -18,6 +19,15 @@ class Protocol:
     def _original(self) -> Experiment:
         return Experiment.from_document(self._experiment.layout.protocol or {}, "", Path())
 
+    @property
+    def data_axes(self) -> set[str]:
+        """The axes whose groups stand for datasets."""
+        return {
+            axis
+            for axis, groups in self._original.groups.items()
+            if axis == "benchmark" or any(group.keys() & DATA_KEYS for group in groups.values())
+        }
+
     def changes(self, labels: dict[str, Any]) -> dict[str, Any]:
         """The settings in effect that differ at this point of the sweep, with their new values."""
         if self._experiment.layout.protocol is None:
@@ -29,7 +39,11 @@ class Protocol:
         for axis, groups in original.groups.items():
             place[axis] = labels[axis] if labels.get(axis) in groups else next(iter(groups))
         place = {axis: original.values(axis)[0] if v is None else v for axis, v in place.items()}
-        expected = flatten(original.cell(place).spec.model_dump())
+        try:
+            expected = flatten(original.cell(place).spec.model_dump())
+        except InputError:  # such as a method that the preset's learner cannot take
+            own = {axis: values[0] for axis, values in original.axes.items()}
+            expected = flatten(original.cell(place | own).spec.model_dump())
         return {
             key: value
             for key, value in actual.items()

@@ -2,16 +2,18 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from dialtui.report.places import changes_problem, column_axes, column_title, shown_labels
 from dialtui.report.protocol import DATA_KEYS, Protocol
 from dialtui.report.statistics import Summary, paired_difference, summarise
 from dialtui.runs.plan import Plan, PlannedRun
-from dialtui.runs.titles import describe, label_title
+from dialtui.runs.titles import describe
 from dialtui.spec.experiment import Experiment
 from dialtui.spec.schema import RunSpec
+
+_NOT_AS_PUBLISHED = ("data", "method.name", "method.learner")
 
 
 @dataclass
@@ -19,6 +21,7 @@ class Result:
     """One setting, over its seeds."""
 
     labels: dict[str, Any]  # its place in the sweep, without the seed
+    shown: dict[str, Any]  # the same, as they are to be called
     row: str
     column: str
     entries: list[PlannedRun]
@@ -63,7 +66,7 @@ class Result:
 @dataclass(frozen=True)
 class Report:
     plan: Plan
-    column_axis: str | None
+    column_axes: list[str]
     results: list[Result]
 
     @property
@@ -80,9 +83,9 @@ def make_report(plan: Plan) -> Report:
     settings: dict[str, list[PlannedRun]] = {}
     for entry in plan.entries:
         settings.setdefault(_key(entry.labels), []).append(entry)
-    column_axis, protocol = _column_axis(plan), Protocol(experiment)
-    results = {key: _result(e, experiment, column_axis, protocol) for key, e in settings.items()}
-    baseline = _baseline(experiment, column_axis)
+    across, protocol = column_axes(experiment), Protocol(experiment)
+    results = {key: _result(e, experiment, across, protocol) for key, e in settings.items()}
+    baseline = _baseline(experiment, across)
     for result in results.values():
         other = results.get(_key(result.labels | baseline))
         if experiment.layout.compare and other and _ids(other) != _ids(result):
@@ -90,21 +93,21 @@ def make_report(plan: Plan) -> Report:
 
     columns: dict[str, list[Result]] = {}
     for result in results.values():
-        columns.setdefault(repr(result.labels.get(column_axis or "")), []).append(result)
+        columns.setdefault(repr([result.labels[axis] for axis in across]), []).append(result)
     _name_apart(list(columns.values()))
     for column in columns.values():
-        done = [result for result in column if result.metrics]
+        done = [r for r in column if r.metrics and not r.spec.method.declaration.knows_wrong_labels]
         if (
             experiment.layout.compare
             and experiment.layout.best
             and len({_ids(result) for result in done}) > 1
         ):
             max(done, key=lambda result: result.validation or 0).best = True
-    return Report(plan, column_axis, list(results.values()))
+    return Report(plan, across, list(results.values()))
 
 
 def _result(
-    entries: list[PlannedRun], experiment: Experiment, column_axis: str | None, protocol: Protocol
+    entries: list[PlannedRun], experiment: Experiment, across: list[str], protocol: Protocol
 ) -> Result:
     first = entries[0]
     labels = {axis: value for axis, value in first.labels.items() if axis != "seed"}
@@ -112,17 +115,16 @@ def _result(
     unfinished = Counter[str](e.status().state for e in entries if e.spec.seed not in metrics)
     changes = protocol.changes(first.labels)
     if first.request and first.request.partial_benchmark:
-        changes["data"] = "a copy that lacks classes"
-    column = label_title(column_axis, labels[column_axis]) if column_axis else ""
-    published = experiment.layout.published.get(column, {}).get(first.spec.method.name, {})
-    if changes.keys() & {*DATA_KEYS, "data", "method.name", "method.learner"}:
-        published = {}
-    if changes.keys() & DATA_KEYS and column_axis in experiment.groups:
-        # It is no longer the benchmark that it was named after.
-        datasets = filter(None, (first.spec.data.primary, first.spec.data.test))
-        column = " to ".join(Path(dataset).name for dataset in datasets)
-    row = describe(first.spec, {axis: labels[axis] for axis in labels if axis != column_axis})
-    return Result(labels, row, column, entries, metrics, unfinished, changes, published)
+        changes["data"] = "a copy that is not whole"
+    renamed = protocol.data_axes & labels.keys() if changes.keys() & DATA_KEYS else set()
+    shown = shown_labels(labels, first.spec, renamed)
+    column = column_title(shown, across)
+    published = {}
+    if not any(changes_problem(key) or key in _NOT_AS_PUBLISHED for key in changes):
+        benchmark = str(labels.get("benchmark", column))
+        published = experiment.layout.published.get(benchmark, {}).get(first.spec.method.name, {})
+    row = describe(first.spec, {axis: shown[axis] for axis in shown if axis not in across})
+    return Result(labels, shown, row, column, entries, metrics, unfinished, changes, published)
 
 
 def _key(labels: dict[str, Any]) -> str:
@@ -133,18 +135,9 @@ def _ids(result: Result) -> tuple[str, ...]:
     return tuple(entry.run.id if entry.run else result.row for entry in result.entries)
 
 
-def _column_axis(plan: Plan) -> str | None:
-    """Rows compete with each other, so what changes the problem itself goes across."""
-    axes, chosen = plan.entries[0].labels, plan.experiment.layout.columns
-    if chosen is not None:
-        return chosen if chosen in axes and chosen != "seed" else None
-    across = ("benchmark", "noise", "eval.support_noise", *DATA_KEYS)
-    return next((axis for axis in axes if axis in across or axis.startswith("noise.")), None)
-
-
-def _baseline(experiment: Experiment, column_axis: str | None) -> dict[str, Any]:
+def _baseline(experiment: Experiment, across: list[str]) -> dict[str, Any]:
     """The labels that turn a result's into its baseline's."""
-    axes = [a for a in (*experiment.groups, *experiment.axes) if a not in ("seed", column_axis)]
+    axes = [a for a in (*experiment.groups, *experiment.axes) if a not in ("seed", *across)]
     asked = experiment.layout.baseline or {"method.name": "plain"}
     found = {axis: asked[axis] for axis in axes if asked.get(axis) in experiment.values(axis)}
     return found or {axis: experiment.values(axis)[0] for axis in axes}

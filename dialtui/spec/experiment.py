@@ -50,9 +50,9 @@ class Experiment:
         for key, values in axes.items():
             if key not in groups:
                 experiment = experiment.sweep(key, values, folder)
-        if report is None:
+        if report is None and not groups:
             return experiment
-        layout = read_layout(report)
+        layout = read_layout({} if report is None else report)
         protocol = layout.protocol if layout.protocol is not None else experiment._runs_document()
         return replace(experiment, layout=layout.model_copy(update={"protocol": protocol}))
 
@@ -101,7 +101,12 @@ class Experiment:
             return replace(self, groups=self.groups | {key: self._picked(key, values)})
         field_of(key)
         values = [as_declared(key, _anchor(key, value, folder)) for value in values]
-        return replace(self, axes=self.axes | {key: list({repr(v): v for v in values}.values())})
+        axes = {
+            a: v
+            for a, v in self.axes.items()
+            if a == key or not (_covers(key, a) and _covers(a, key))
+        }
+        return replace(self, axes=axes | {key: list({repr(v): v for v in values}.values())})
 
     def values(self, key: str) -> list[Any]:
         """What a key has been given: its axis, its one value, or nothing."""
@@ -127,7 +132,8 @@ class Experiment:
             settings = assign(settings, groups[labels[axis]])
         # "noise" before "noise.ratio", which changes it.
         swept = {axis: labels[axis] for axis in sorted(self.axes, key=lambda key: key.count("."))}
-        return Cell(labels, resolve(assign(settings, swept)))
+        is_clean = any(g[labels[axis]].get("noise") == [] for axis, g in self.groups.items())
+        return Cell(labels, resolve(assign(settings, swept) | ({"noise": []} if is_clean else {})))
 
     def _picked(self, axis: str, names: list[Any]) -> dict[str, Settings]:
         groups = self.groups[axis]
@@ -188,7 +194,11 @@ def _schedules(schedules: list[Any], changes: Settings) -> list[Any]:
 
 
 def _override(group: Settings, changes: Settings) -> Settings:
-    """The group, no longer able to undo the changes."""
+    """The group, no longer able to undo the changes. A clean control stays clean."""
+    if group.get("noise") == []:
+        return _override({key: group[key] for key in group if key != "noise"}, changes) | {
+            "noise": []
+        }
     kept = {key: group[key] for key in group if not any(_covers(new, key) for new in changes)}
     if any(_covers("noise", key) for key in kept):
         kept |= {key: value for key, value in changes.items() if key.startswith("noise.")}

@@ -113,8 +113,8 @@ def test_a_file_never_touches_held_out_classes(photos, table):
         ("1.png,train2", "16 images match"),
         ("train0/99.png,train2", "which is no image"),
         ("train0/1.png,trian2", "did you mean train2?"),
-        ("48,train2", "count from 0 to 47"),
-        ("1,train2\n1,train3", "another label than line 2"),
+        ("48,train2", "which is no image"),
+        ("train0/1,train2\ntrain0/1.png,train3", "another label than line 2"),
         ("1,", "has no label"),
         ("", "labels no training image"),
     ],
@@ -122,3 +122,13 @@ def test_a_file_never_touches_held_out_classes(photos, table):
 def test_a_doubtful_labels_file_is_refused(photos, table, rows, message):
     with pytest.raises(InputError, match=re.escape(message)):
         relabelled(photos, table(f"path,label\n{rows}"))
+
+
+def test_an_index_past_the_training_images_is_refused(photos, table):
+    with pytest.raises(InputError, match="count from 0 to 47"):
+        relabelled(photos, table("index,label\n48,train2"))
+
+
+def test_counts_are_not_taken_for_the_names_of_numbered_classes(table):
+    text = ",1,2,9\n1,0,5,2\n2,7,0,1\n9,3,3,1"
+    assert read_confusion(table(text), ["1", "2"]).tolist() == [[0, 5], [7, 0]]

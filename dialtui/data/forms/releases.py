@@ -16,7 +16,9 @@ class _Release(ClassFolders):
     def at(cls, folder: Path) -> ClassFolders | None:
         reader = cls(folder)
         names = reader.class_names()
-        return reader if names and names <= standard_split(cls.known.name).keys() else None
+        # One is too few to tell: data/train is more likely a split than CIFAR's class of trains.
+        is_release = len(names) > 1 and names <= standard_split(cls.known.name).keys()
+        return reader if is_release else None
 
     def benchmark(self) -> KnownDataset:
         return self.known

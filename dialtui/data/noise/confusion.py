@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from dialtui.data.class_names import ClassFinder
 from dialtui.data.images import Rows
-from dialtui.data.noise.names import ClassFinder
 from dialtui.data.tables import read_table
 from dialtui.errors import InputError
 from dialtui.phrases import some_of
@@ -41,12 +41,13 @@ def read_confusion(path: Path, classes: list[str]) -> NDArray[np.float64]:
     if len(set(columns.values())) < len(columns):
         raise InputError(f"{path} has two columns for one class; keep one.")
     cells: dict[tuple[int, int], tuple[int, str]] = {}
-    for line, row in table.rows:
-        values = row
-        names = [cell for place, cell in enumerate(row) if place not in columns]
-        if 0 in columns and len(row) == len(table.header) + 1:
-            names, values = row[:1], row[1:]  # R writes no cell above the row names
-        true = next((label for label in map(find, names) if label is not None), None)
+    rows = [(line, row) for line, row in table.rows if row != table.header]
+    # R writes no cell above the row names, which are then one cell more than the header has.
+    shift = 0 in columns and any(len(row) == len(table.header) + 1 for _, row in rows[:1])
+    spare = [0] if shift else [p for p in range(len(table.header)) if p not in columns] or [0]
+    names = max(spare, key=lambda place: len({find(row[place]) for _, row in rows} - {None}))
+    for line, row in rows:
+        true, values = find(row[names]), [*row[shift:], ""]
         if true is None:
             continue
         if true not in columns.values():

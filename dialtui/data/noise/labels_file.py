@@ -1,19 +1,20 @@
 """The user's own noisy labels, by file name or index."""
 
+import os
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
+from dialtui.data.class_names import ClassFinder
 from dialtui.data.dataset import Dataset
 from dialtui.data.images import Rows, Split
-from dialtui.data.noise.names import ClassFinder
 from dialtui.data.tables import read_columns
 from dialtui.errors import InputError
 from dialtui.phrases import counted, nearest
 
-_IMAGE = ("path", "filepath", "filename", "file", "imagepath", "image", "index")
-_LABEL = ("noisylabel", "givenlabel", "label", "class", "classname")
+_IMAGE = ("path", "filepath", "filename", "file", "imagepath", "image", "imageid", "id")
+_LABEL = ("noisylabel", "noiselabel", "givenlabel", "label", "class", "classname")
 
 
 def read_labels(path: Path, train: Split, dataset: Dataset) -> tuple[Rows, list[str]]:
@@ -22,9 +23,12 @@ def read_labels(path: Path, train: Split, dataset: Dataset) -> tuple[Rows, list[
     find_any_class = ClassFinder([entry.name for entry in dataset.pack.classes])
     given, held_out = train.labels.copy(), 0
     lines: dict[int, int] = {}
-    for line, cells in read_columns(path, {"path": _IMAGE, "label": _LABEL}):
-        place = f"Line {line} of {path}"
-        row, label = find_image(cells["path"], place), find_class(cells["label"])
+    for line, cells in read_columns(path, {"label": _LABEL}, {"path": _IMAGE, "index": ["index"]}):
+        place, label = f"Line {line} of {path}", find_class(cells["label"])
+        if cells.get("path"):
+            row = find_image(cells["path"], place)
+        else:
+            row = _index(cells.get("index", ""), len(given), place)
         if label is None and find_any_class(cells["label"]) is None:
             raise InputError(
                 f"{place} has the label {cells['label']}, which is no class of "
@@ -42,20 +46,26 @@ def read_labels(path: Path, train: Split, dataset: Dataset) -> tuple[Rows, list[
     return given, [note] if held_out else []
 
 
+def _index(text: str, images: int, place: str) -> int:
+    if not text:
+        raise InputError(f"{place} names no image; give it a path or an index column.")
+    if not (text.isdecimal() and len(text) < 12 and int(text) < images):
+        raise InputError(f"{place} has the index {text}; count from 0 to {images - 1}.")
+    return int(text)
+
+
 def _image_finder(train: Split, dataset: Dataset) -> Callable[[str, str], int | None]:
-    """Finds a training row by its index or the end of its path. Other images give None."""
+    """Finds a training row by the end of its path, with or without the suffix. None: held out."""
     rows = {name: row for row, name in enumerate(train.images.names())}
     by_ending: dict[str, list[str]] = defaultdict(list)
     for name in dataset.images(None).names():
         parts = _parts(name)
         for start in range(len(parts)):
-            by_ending["/".join(parts[start:])].append(name)
+            ending = "/".join(parts[start:])
+            for form in {ending, os.path.splitext(ending)[0]}:
+                by_ending[form].append(name)
 
     def find(text: str, place: str) -> int | None:
-        if text.isdecimal() and text not in by_ending:
-            if len(text) > 12 or int(text) >= len(rows):
-                raise InputError(f"{place} has the index {text}; count from 0 to {len(rows) - 1}.")
-            return int(text)
         parts = _parts(text)
         for start in range(len(parts)):
             names = by_ending.get("/".join(parts[start:]), [])

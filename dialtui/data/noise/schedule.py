@@ -57,7 +57,9 @@ def apply_noise(bands: Sequence[Band], train: Split, seed: int, sources: Sources
                     rows = np.flatnonzero((listed != truth) & (asked.bands[truth] == numbers[0]))
                     given[rows] = listed[rows]
                 case "outlier":
-                    images += _outliers(sources.images(str(band.source)), len(rows), random)
+                    source = sources.images(str(band.source))
+                    foreign = source[~np.isin(source.digests, train.images.digests)]
+                    images += _outliers(foreign, len(rows), random)
                     replaced = np.concatenate([replaced, rows])
                     given[rows] = ABSENT
         onset[rows] = _onsets(band, random.permutation(len(rows)) if turns is None else turns)
@@ -95,7 +97,7 @@ def _outliers(source: Images, count: int, random: np.random.Generator) -> Images
     if len(source) < count:
         raise InputError(
             f"The outlier band replaces {counted(count, 'image')}, but its source holds "
-            f"{len(source):,}; lower the noise, or give a larger source."
+            f"{len(source):,} that are not training images; lower the noise, or give more."
         )
     return source[random.choice(len(source), count, replace=False)]
 
