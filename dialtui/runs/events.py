@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import from_json
+
 
 class EventWriter:
     def __init__(self, path: Path, step: int) -> None:
@@ -77,16 +79,20 @@ class EventReader:
 
     def _take(self, line: bytes) -> None:
         try:
-            columns = json.loads(line)
+            columns = from_json(line)  # twice as quick as json, which tells on a long run
         except ValueError:  # torn by a kill
             return
         if "resume" in columns:
             for series in self.series.values():
                 series.cut(columns["resume"] + 1)
             return
-        steps = columns.pop("step")
+        steps = array("q", columns.pop("step"))
         for name, values in columns.items():
-            series = self.series.setdefault(name, Series())
-            series.cut(steps[0])
+            series = self.series.get(name) or self.series.setdefault(name, Series())
+            if series.steps and series.steps[-1] >= steps[0]:
+                series.cut(steps[0])
             series.steps.extend(steps)
-            series.values.extend([math.nan if value is None else value for value in values])
+            try:
+                series.values.fromlist(values)
+            except TypeError:
+                series.values.fromlist([math.nan if value is None else value for value in values])

@@ -1,62 +1,57 @@
 """The workbench: its screens, the keys that work everywhere, and launching."""
 
-import asyncio
+import gc
+import sys
+import time
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import ClassVar
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.app import App
-from textual.binding import Binding
+from textual.filter import LineFilter, NoColor
+from textual.screen import ModalScreen
 
-from dialtui.data.library import Library
 from dialtui.errors import InputError
-from dialtui.phrases import counted
-from dialtui.runs import control
-from dialtui.runs.plan import Plan, make_plan
+from dialtui.phrases import counted, printable
+from dialtui.runs import history
+from dialtui.runs.plan import Plan
 from dialtui.runs.tickets import Placement
 from dialtui.spec.experiment import Experiment
-from dialtui.ui.background import in_background
-from dialtui.ui.compose.draft import Draft, saved_draft
-from dialtui.ui.compose.screen import ComposeScreen
-from dialtui.ui.help import Help
-from dialtui.ui.live.screen import LiveScreen
+from dialtui.ui.appearance import DARK, LIGHT, AsciiOnly
+from dialtui.ui.ascii import needs_ascii
+from dialtui.ui.background import Slow, in_background
+from dialtui.ui.compose.draft import Draft
+from dialtui.ui.damage import UNREADABLE, reason
+from dialtui.ui.experiments import experiment_options
+from dialtui.ui.keys import key
 from dialtui.ui.model import Model
 from dialtui.ui.page import Page
-from dialtui.ui.theme import DARK, EXTRA_VARIABLES
 
-# A screen's key is its position here.
-PAGES: dict[str, type[Page]] = {"compose": ComposeScreen, "live": LiveScreen}
+if TYPE_CHECKING:
+    from dialtui.ui.compose.screen import ComposeScreen
+
+# A screen's key is its position here. Each is imported when it is first shown.
+PAGES = ("compose", "live", "runs", "results", "suspects")
 REFRESH_SECONDS = 0.5
+SURVEY_SECONDS = 2
 
 
-class Workbench(App[None]):
+class Workbench(App[None], inherit_bindings=False):
     TITLE = "dialtui"
     CSS_PATH = "workbench.tcss"
-    ENABLE_COMMAND_PALETTE = False
+    ENABLE_COMMAND_PALETTE = False  # ours treats names as text, and works in ASCII
     HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "-narrow"), (120, "-wide")]  # type: ignore[misc]
     VERTICAL_BREAKPOINTS: ClassVar = [(0, "-short"), (36, "-tall")]  # type: ignore[misc]
-    # Priority keys are handled in the order typed, even when they arrive in one burst.
     BINDINGS: ClassVar = [
-        *(
-            Binding(
-                str(number),
-                f"switch_mode('{mode}')",
-                show=False,
-                priority=True,
-                tooltip=f"Go to {mode.title()}",
-            )
-            for number, mode in enumerate(PAGES, 1)
-        ),
-        Binding(
-            "ctrl+r",
-            "launch",
-            "launch",
-            key_display="ctrl+r",
-            priority=True,
-            tooltip="Launch what Compose holds, and watch it. Finished runs are not repeated",
-        ),
-        Binding("question_mark", "help", "help", tooltip="Show this help"),
-        Binding("q", "quit", "quit", tooltip="Quit. Runs go on, and `dialtui` shows them again"),
-        Binding("ctrl+c,ctrl+q", "quit", show=False),
+        *(key(str(n), f"go('{mode}')", f"Go to {mode.title()}") for n, mode in enumerate(PAGES, 1)),
+        key("ctrl+r", "launch", "Launch what Compose holds; finished runs are kept", "launch"),
+        key("e", "experiments", "Open an earlier experiment"),
+        key("t", "theme", "Switch between the dark and the light theme"),
+        key("ctrl+p", "palette", "Find a command by name", "commands"),
+        key("question_mark", "help", "Show the help", "help", "?"),
+        key("q", "quit", "Quit; runs go on, and `dialtui` shows them again", "quit"),
+        key("ctrl+c,ctrl+q", "leave"),
     ]
 
     def __init__(
@@ -66,22 +61,34 @@ class Workbench(App[None]):
         launch: bool = False,
         attach: Plan | None = None,
     ) -> None:
-        self.model = Model(Draft(experiment or saved_draft()), placement)
-        self.MODES = {mode: partial(page, self.model) for mode, page in PAGES.items()}  # type: ignore[misc]
+        self.model = Model(Draft(experiment), placement)
+        self.MODES = {mode: partial(self._page, mode) for mode in PAGES}  # type: ignore[misc]
+        self._ascii = AsciiOnly(needs_ascii() or self.model.appearance.ascii)
         super().__init__()
         self.register_theme(DARK)
-        self.theme = DARK.name
+        self.register_theme(LIGHT)
+        self.theme = self.model.appearance.theme
         self.animation_level = "none"
+        self._survey = Slow[None](self, self._repaint)
         watch = self.model.watch
         if attach:
             watch.open(attach, attached=True)
-        else:
-            watch.open_latest()
+        watch.notice_launches()
         self._launch_at_once = launch
         self._opens_live = bool(launch or attach or (experiment is None and watch.active))
 
+    @property
+    def has_pictures(self) -> bool:
+        """Whether there are both colours and block characters."""
+        return not (self.no_color or self._ascii.enabled)
+
     def get_theme_variable_defaults(self) -> dict[str, str]:
-        return EXTRA_VARIABLES
+        return DARK.variables
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        # For NO_COLOR, Textual would still paint in greys.
+        filters = [NoColor()] if self.no_color else list(super().get_line_filters())
+        return [*filters, self._ascii] if self._ascii.enabled else filters
 
     async def on_mount(self) -> None:
         await self.switch_mode("live" if self._opens_live else "compose")
@@ -90,50 +97,138 @@ class Workbench(App[None]):
             await self.action_launch()
 
     def sync(self) -> None:
-        self.model.watch.poll()
+        model = self.model
+        if not model.launching.text and (news := model.watch.notice_launches()):
+            self.tell(news)
+        model.watch.poll()
+        moment = (time.monotonic() // SURVEY_SECONDS, model.ledger.requests)
+        self._survey.ask(moment, self._look_around)
+        self._repaint()
+
+    def tell(self, message: str, error: bool = False) -> None:
+        severity: Any = "error" if error else "information"
+        self.notify(printable(message), severity=severity, timeout=10 if error else 4, markup=False)
+
+    def attempt(self, work: Callable[[], object], success: str = "") -> None:
+        """Do something to files or runs in the background, and say how it went."""
+
+        async def attempted() -> None:
+            try:
+                await in_background(work)
+                if success:
+                    self.tell(success)
+            except UNREADABLE as error:
+                self.tell(f"That failed: {reason(error)}", error=True)
+            self.model.watch.poll(every_run=True)
+            self.model.ledger.requests += 1
+            self.sync()
+
+        self.run_worker(attempted())
+
+    async def launch(self, experiment: Experiment) -> None:
+        if not self.model.launching.text:
+            self.model.launching.text = "Checking the data"
+            self.run_worker(self._launch(experiment))
+            await self.action_go("live")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        in_dialog = isinstance(self.screen, ModalScreen)
+        return not in_dialog or action in ("leave", "simulate_key")
+
+    async def action_go(self, mode: str) -> None:
+        await self.switch_mode(mode)
+        self.sync()
+
+    async def action_launch(self) -> None:
+        if compose := self._composer():
+            await compose.finish_typing()
+        if error := self.model.draft.invalid:
+            await self._refuse(error)
+        else:
+            await self.launch(self.model.draft.experiment)
+
+    async def action_experiments(self) -> None:
+        from dialtui.ui.dialogs.chooser import Chooser
+
+        options = list(experiment_options(self._open_experiment))
+        await self.push_screen(Chooser("Experiments", options))
+
+    async def action_palette(self) -> None:
+        from dialtui.ui.dialogs.palette import palette
+
+        if compose := self._composer():
+            await compose.finish_typing()
+        if isinstance(self.screen, Page):
+            await self.push_screen(palette(self.screen))
+
+    async def action_help(self) -> None:
+        from dialtui.ui.dialogs.help import Help
+
+        if isinstance(self.screen, Page):
+            await self.push_screen(Help(self.screen))
+
+    def action_theme(self) -> None:
+        appearance = self.model.appearance
+        appearance.light = not appearance.light
+        appearance.save()
+        self.theme = appearance.theme
+
+    def action_ascii(self) -> None:
+        self.model.appearance.ascii = self._ascii.enabled = not self._ascii.enabled
+        self.model.appearance.save()
+        for mode in PAGES:
+            for screen in self.get_screen_stack(mode) if mode in self._screen_stacks else []:
+                screen.query("*").refresh()
+
+    def action_leave(self) -> None:
+        self.exit()
+
+    def _page(self, mode: str) -> Page:
+        return resolve_name(f"dialtui.ui.{mode}.screen:{mode.title()}Screen")(self.model)
+
+    def _composer(self) -> "ComposeScreen | None":
+        screen: Any = self.screen_stack[0]
+        return screen if self.current_mode == "compose" else None
+
+    def _repaint(self) -> None:
         if self.is_running and isinstance(self.screen, Page):
             self.screen.sync()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "switch_mode" or not isinstance(self.screen, Help)
+    def _look_around(self) -> None:
+        model = self.model
+        model.ledger.survey()
+        model.load.measure(model.ledger.busy_device or model.placement.devices[0])
 
-    def action_help(self) -> None:
-        if isinstance(self.screen, Page):
-            self.push_screen(Help(self.screen))
-
-    async def action_launch(self) -> None:
-        if isinstance(self.screen, Help):
-            await self.pop_screen()
-        if isinstance(self.screen, ComposeScreen):
-            await self.screen.finish_typing()
-        if error := self.model.draft.invalid:
-            await self._refuse(error)
-        elif not self.model.launching.text:
-            self.model.launching.text = "Checking the data"
-            self.run_worker(self._launch(self.model.draft.experiment))
-            await self.switch_mode("live")
-            self.sync()
+    async def _open_experiment(self, id: str) -> None:
+        try:
+            self.model.watch.open(history.find(id), attached=True)
+        except UNREADABLE as error:
+            self.tell(f"Cannot open it: {reason(error)}", error=True)
+            return
+        if self.current_mode in ("compose", "runs"):
+            await self.action_go("results")
 
     async def _launch(self, experiment: Experiment) -> None:
+        from dialtui.ui.launching import plan_and_queue
+
         model = self.model
         try:
-            library = Library(model.launching.report)
-            plan = await in_background(partial(make_plan, experiment, library))
-            if not plan.runs:
-                raise InputError(" ".join(plan.missing.values()))
-            await asyncio.to_thread(control.launch, plan, model.placement)
-            model.watch.open(plan)
-        except (InputError, OSError) as error:
-            await self._refuse(error if isinstance(error, InputError) else InputError(str(error)))
+            model.watch.open(await in_background(partial(plan_and_queue, experiment, model)))
+        except InputError as error:
+            if experiment is model.draft.experiment and isinstance(self.screen, Page):
+                await self._refuse(error)
+            else:
+                self.tell(str(error), error=True)
         finally:
             model.launching.text = ""
+        model.ledger.requests += 1
         self.sync()
 
     async def _refuse(self, error: InputError) -> None:
         self.model.draft.refusal = error
         await self.switch_mode("compose")
-        if isinstance(self.screen, ComposeScreen):
-            self.screen.point_at_error()
+        if compose := self._composer():
+            compose.point_at_error()
 
 
 def farewell(model: Model) -> str:
@@ -155,6 +250,10 @@ def run_workbench(
     launch: bool = False,
     attach: Plan | None = None,
 ) -> None:
+    # Keys would otherwise wait for the collector to walk every module, and for busy threads.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    sys.setswitchinterval(0.001)
     app = Workbench(experiment, placement, launch, attach)
     app.run()
     if line := farewell(app.model):

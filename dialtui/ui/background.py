@@ -4,7 +4,9 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TypeVar
+from typing import Generic, TypeVar
+
+from textual.dom import DOMNode
 
 Result = TypeVar("Result")
 
@@ -22,6 +24,30 @@ async def in_background(work: Callable[[], Result]) -> Result:
 
     threading.Thread(target=settle, daemon=True).start()
     return await asyncio.wrap_future(future)
+
+
+class Slow(Generic[Result]):
+    """The latest answer of slow work. One at a time, so that a held key builds no backlog."""
+
+    def __init__(self, owner: DOMNode, on_answer: Callable[[], object]) -> None:
+        self.answer: Result | None = None
+        self.question: object = None  # that the answer is to
+        self._owner, self._on_answer = owner, on_answer
+        self._busy = False
+
+    def ask(self, question: object, work: Callable[[], Result]) -> Result | None:
+        """Start the work unless its answer is known. Until it ends, the last answer stands."""
+        if question != self.question and not self._busy:
+            self._busy = True
+            self._owner.call_after_refresh(self._start, question, work)
+        return self.answer
+
+    def _start(self, question: object, work: Callable[[], Result]) -> None:
+        async def settle() -> None:
+            self.answer, self.question, self._busy = await in_background(work), question, False
+            self._on_answer()
+
+        self._owner.run_worker(settle)  # type: ignore[arg-type]
 
 
 class Activity:

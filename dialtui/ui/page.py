@@ -1,25 +1,31 @@
 """What every screen has: the tabs above, the keys below, and a regular look at the model."""
 
-from collections import Counter
-from typing import ClassVar
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal
-from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Footer, Static
 
+from dialtui.ui.dialogs.option import Option
+from dialtui.ui.header import header
+from dialtui.ui.key_line import KeyLine
 from dialtui.ui.model import Model
-from dialtui.ui.words import MUTED, Words, joined, plain
+from dialtui.ui.words import MUTED, Words, plain
+
+if TYPE_CHECKING:
+    from dialtui.ui.app import Workbench
 
 
-class Page(Screen[None]):
+class Page(Screen[None], inherit_bindings=False):
     ABOUT: ClassVar[str]  # for the help
+    AUTO_FOCUS = ""
+    app: "Workbench"
 
     def __init__(self, model: Model) -> None:
         super().__init__()
         self.model = model
-        self._queue = Words(id="queue")
+        self.notice = Words(id="notice")  # in the place of a body that has nothing to show
+        self._header, self._keys = Words(id="header"), KeyLine()
         self._composed = False
 
     def body(self) -> ComposeResult:
@@ -29,13 +35,15 @@ class Page(Screen[None]):
         """Bring the body up to date with the model."""
         raise NotImplementedError
 
+    def commands(self) -> Iterator[Option]:
+        """For the palette, beside those that have keys."""
+        yield from ()
+
     def compose(self) -> ComposeResult:
-        with Horizontal(id="tabs"):
-            for number, mode in enumerate(self.app.MODES, 1):
-                yield Tab(number, mode, chosen=mode == self.app.current_mode)
-            yield self._queue
+        yield self._header
+        yield self.notice
         yield from self.body()
-        yield Footer()
+        yield self._keys
 
     def on_mount(self) -> None:
         self._composed = True
@@ -48,18 +56,25 @@ class Page(Screen[None]):
         self.call_after_refresh(self.sync)
 
     def sync(self) -> None:
-        if not self._composed or not self.is_attached:
-            return
-        states = Counter(status.state for status in self.model.watch.statuses)
-        counts = [f"{states[state]:,} {state}" for state in ("running", "queued") if states[state]]
-        self._queue.show(joined([*map(plain, counts), plain("dialtui", MUTED)]))
-        self.show()
+        if self._composed and self.is_attached and self.app.is_running and self.is_current:
+            app = self.app
+            self._header.show(header(self.model, app.MODES, app.current_mode, app.size.width))
+            self.show()
+            self._keys.offer()
 
+    def say_instead(self, headline: str = "", advice: str = "") -> None:
+        """Put a notice in the body's place or, without one, bring the body back."""
+        self.notice.show(*([plain(headline, "bold"), plain(advice, MUTED)] if headline else []))
+        if self.has_class("-empty") != bool(headline):
+            self.set_class(bool(headline), "-empty")
+            self.call_after_refresh(self.sync)  # the body learns its size
 
-class Tab(Static):
-    def __init__(self, number: int, mode: str, chosen: bool) -> None:
-        super().__init__(Content(f" {number} {mode.title()} "), classes="chosen" if chosen else "")
-        self._mode = mode
-
-    def on_click(self) -> None:
-        self.app.switch_mode(self._mode)
+    def say_unless_watching(self) -> bool:
+        """Whether there is an experiment to show."""
+        watch, launching = self.model.watch, self.model.launching.text
+        if launching:
+            self.say_instead("Launching", launching)
+        elif not watch.entries:
+            headline = watch.problem or "Nothing has been launched yet."
+            self.say_instead(headline, "ctrl+r launches what Compose holds.")
+        return bool(watch.entries) and not launching

@@ -2,16 +2,22 @@ import asyncio
 from contextlib import asynccontextmanager
 
 import pytest
+from textual.events import Key
 
+from dialtui import atomic
 from dialtui.data.library import Library
 from dialtui.runs import history
+from dialtui.runs.estimate import Pace
+from dialtui.runs.events import EventWriter
 from dialtui.runs.folder import Status
 from dialtui.runs.plan import make_plan
 from dialtui.runs.tickets import Placement
 from dialtui.spec.preset_files import load_preset
 from dialtui.ui.app import Workbench
+from dialtui.ui.compose import plan_box
 
-PATIENCE_SECONDS = 240  # ends a hung test; nothing is timed against it
+PATIENCE_SECONDS = 60  # ends a hung test; nothing is timed against it
+CHARACTERS = {"space": " ", "slash": "/", "question_mark": "?"}
 
 
 class User:
@@ -19,7 +25,8 @@ class User:
 
     def __init__(self, pilot):
         self.pilot, self.app = pilot, pilot.app
-        self.press = pilot.press
+        self.told = []  # toasts, which do not last
+        self.app.notify = lambda message, **_: self.told.append(message)
 
     @property
     def experiment(self):
@@ -29,19 +36,40 @@ class User:
     def screen(self):
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
-    async def sees(self, text):
+    async def press(self, *keys):
+        """In one burst, as over a slow link, and without the pilot's wait for an idle machine."""
+        for key in keys:
+            self.app.post_message(Key(key, key if len(key) == 1 else CHARACTERS.get(key)))
+        for _ in range(3):  # the app's queue, a widget's, and what that posts back
+            await self.pilot._wait_for_screen()
+
+    async def waits_until(self, condition, what="The condition never came true"):
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):
-                while text not in self.screen:
-                    await asyncio.sleep(0.05)
+                while not condition():
+                    await asyncio.sleep(0.02)
+                    self.app.model.ledger.requests += 1
                     self.app.sync()
         except TimeoutError:
-            pytest.fail(f"{text!r} never appeared:\n{self.screen}")
+            pytest.fail(f"{what}:\n{self.screen}")
+
+    async def sees(self, *texts):
+        await self.waits_until(lambda: all(t in self.screen for t in texts), f"No {texts}")
+
+    async def no_longer_sees(self, text):
+        await self.waits_until(lambda: text not in self.screen, f"{text!r} stayed")
+
+    async def click(self, text, right=0, times=1):
+        await self.sees(text)
+        y, line = next(row for row in enumerate(self.screen.split("\n")) if text in row[1])
+        await self.pilot.click(offset=(line.index(text) + right, y), times=times)
 
     async def go_to(self, key):
-        rows = self.app.screen.query("FieldRow")
-        next(row for row in rows if row.field.key == key).focus()
-        await self.pilot.pause()
+        def rows():
+            return [row for row in self.app.screen.query("FieldRow") if row.field.key == key]
+
+        await self.waits_until(rows)
+        self.app.screen.set_focus(rows()[0])
 
     async def fill(self, key, text):
         await self.go_to(key)
@@ -51,12 +79,14 @@ class User:
 
 
 @pytest.fixture
-def workbench():
+def workbench(monkeypatch):
+    # Measuring the machine's pace would start PyTorch in every test.
+    monkeypatch.setattr(plan_box, "machine_pace", lambda placement: Pace("cpu", 0.01, 1e-7))
+
     @asynccontextmanager
     async def opened(experiment=None, size=(80, 24), **options):
         app = Workbench(experiment, Placement(("cpu",)), **options)
         async with app.run_test(size=size) as pilot:
-            await pilot.pause()
             yield User(pilot)
 
     return opened
@@ -91,3 +121,24 @@ def recorded():
         return plan
 
     return record
+
+
+@pytest.fixture
+def write():
+    def write(run, columns, steps=range(1, 31)):
+        """A series that is given one value holds it throughout."""
+        full = {n: v if isinstance(v, list) else [v] * len(steps) for n, v in columns.items()}
+        EventWriter(run.events_path, steps[0] - 1).write(steps, full)
+
+    return write
+
+
+@pytest.fixture
+def finish():
+    def finish(run, test, validation):
+        metrics = {"best_step": 80}
+        for shots in (1, 5):
+            metrics |= {f"accuracy_{shots}shot": test, f"val_accuracy_{shots}shot": validation}
+        atomic.write_json(run.result_path, metrics | {"ci95_1shot": None}, durable=False)
+
+    return finish

@@ -3,6 +3,8 @@ import pytest
 from dialtui.data.library import Library
 from dialtui.runs.folder import stored_runs
 from dialtui.spec.experiment import Experiment
+from dialtui.spec.preset_files import load_preset
+from dialtui.spec.settings import FIELDS
 
 
 async def test_arrow_keys_move_a_slider_and_the_formula(workbench, quickstart):
@@ -43,16 +45,16 @@ async def test_a_missing_folder_is_refused_and_its_name_stays_text(workbench, qu
     async with workbench(quickstart, size=(160, 48)) as user:
         await user.fill("data.primary", "/no/[/b]\x1b[31m")
         await user.press("ctrl+r")
-        await user.sees("There is no folder /no/[/b]?[31m")
+        await user.sees("There is no folder or file /no/[/b]?[31m")
         assert stored_runs() == []
 
 
-async def test_the_draft_returns_with_the_settings_that_the_form_hides(workbench, quickstart):
+async def test_the_draft_returns_with_every_setting(workbench, quickstart):
     async with workbench(quickstart.set("train.lr", 0.02).sweep("episode.ways", [3, 5])) as user:
         await user.fill("seed", "7")
         edited = user.experiment
     async with workbench(size=(160, 48)) as user:
-        await user.sees("episode.ways = 3, 5")
+        await user.sees("episode.ways=3,5")
         assert user.experiment == edited
         assert (edited.values("seed"), edited.values("train.lr")) == ([7], [0.02])
 
@@ -83,15 +85,14 @@ async def test_bands_are_added_changed_and_removed_with_an_exact_count(workbench
 async def test_an_overlap_shows_at_the_band_that_causes_it(workbench, quickstart):
     bands = [{"classes": "1-5", "ratio": 0.2}, {"classes": "5-9", "ratio": 0.2}]
     async with workbench(quickstart.set("noise", bands)) as user:
-        await user.sees("Noise bands 1 and 2 overlap")
-        assert "2 of 2" in user.screen
+        await user.sees("Noise bands 1 and 2 overlap", "2 of 2")
 
 
 async def test_the_plan_marks_test_images_and_counts_finished_runs(workbench, quickstart, recorded):
     experiment = quickstart.set("data.auxiliary", "test").sweep("seed", [0, 1])
     recorded(experiment).runs[0].result_path.write_text("{}")
     async with workbench(experiment) as user:
-        await user.sees("1 already done · † sees test images")
+        await user.sees("2 runs · 1 done · about 0:", "† sees test images")
 
 
 @pytest.mark.parametrize("key", ["seed", "method.name", "method.gamma", "noise.ratio"])
@@ -109,3 +110,68 @@ async def test_help_lists_the_keys_and_closes(workbench, quickstart):
         await user.sees("Add a noise band")
         await user.press("2", "escape")
         await user.sees("Plan: quickstart")
+
+
+async def test_every_setting_has_a_field_with_help_that_can_be_found(workbench, quickstart):
+    async with workbench(quickstart) as user:
+        await user.go_to("mode")
+        fields = {row.field.key: row.field for row in user.app.screen.query("FieldRow")}
+        assert FIELDS.keys() - fields.keys() == {"noise", "train.parent", "train.first_step"}
+        assert all(field.schema.description for field in fields.values())
+        await user.press("slash", *"train.lr", "enter", "right")
+        await user.sees("Adam's learning rate", "0.002")
+        await user.press("slash", *"augment", "enter", "s")
+        assert user.experiment.axes == {"method.augment": [False, True]}
+
+
+async def test_the_mouse_sets_a_slider_and_u_takes_it_back(workbench, quickstart):
+    async with workbench(quickstart) as user:
+        await user.click("α1 primary", right=12)
+        await user.waits_until(lambda: user.experiment.values("method.alpha1") == [0])
+        await user.press("u")
+        assert user.experiment == quickstart
+        await user.click("3 Runs")
+        await user.sees("There are no runs yet")
+
+
+async def test_a_file_band_has_its_exact_count(workbench, quickstart, tmp_path):
+    train = Library().train(quickstart.cells()[0].spec)
+    labels = tmp_path / "labels.csv"
+    rows = "".join(f"{name},{train.classes[-1]}\n" for name in train.images.names()[:3])
+    labels.write_text("path,label\n" + rows)
+    band = {"kind": "file", "source": str(labels)}
+    async with workbench(quickstart.set("noise", [band])) as user:
+        await user.sees(" 3 of ")
+
+
+async def test_saving_keeps_the_report_and_asks_before_replacing(workbench, tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text("precious")
+    async with workbench(load_preset("table1-mini")) as user:
+        await user.fill("seed", "4")
+        await user.press("ctrl+s", *str(path), "enter")
+        await user.sees("Replace")
+        await user.press("enter", "n")
+        assert path.read_text() == "precious"
+        await user.press("ctrl+s", *str(path), "enter", "y")
+        await user.waits_until(lambda: not user.app.model.draft.is_edited)
+    saved = load_preset(str(path))
+    assert (saved.values("seed"), saved.layout) == ([4], load_preset("table1-mini").layout)
+
+
+async def test_opening_a_preset_asks_before_an_edited_draft_goes(workbench, quickstart):
+    async with workbench(quickstart) as user:
+        await user.fill("seed", "4")
+        await user.press("o", *"fig1", "enter")
+        await user.sees("The draft is not saved")
+        await user.press("y")
+        await user.sees("Plan: fig1", "cifar-fs  missing", "is not on this machine")
+
+
+async def test_a_draft_that_a_preset_displaced_can_be_had_back(workbench, quickstart):
+    async with workbench(quickstart) as user:
+        await user.fill("seed", "4")
+    async with workbench(Experiment()) as user:
+        await user.fill("seed", "5")
+        await user.press("u", "u")
+        assert user.experiment.values("seed") == [4]

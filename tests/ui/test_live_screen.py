@@ -6,15 +6,7 @@ import pytest
 
 from dialtui import atomic
 from dialtui.locks import try_lock
-from dialtui.runs.events import EventWriter
 from dialtui.runs.folder import Status
-
-
-def write(run, columns, steps=range(1, 31)):
-    """Each series holds one value throughout."""
-    EventWriter(run.events_path, steps[0] - 1).write(
-        steps, {name: [value] * len(steps) for name, value in columns.items()}
-    )
 
 
 @pytest.fixture
@@ -22,35 +14,35 @@ def plan(recorded, quickstart):
     return recorded(quickstart)
 
 
-async def test_a_small_terminal_shows_four_plots_and_tab_the_rest(workbench, plan):
+async def test_a_small_terminal_shows_four_plots_and_space_the_rest(workbench, plan, write):
     write(plan.runs[0], {"loss/total": 1.25, "critic/estimate": 0.5, "cleansing/dropped": 0.4})
     histogram = {"edges": [0, 1, 2], "right": [5, 1], "wrong": None, "cut": 1.5}
     atomic.write_json(plan.runs[0].snapshot_path, {"step": 30, "histogram": histogram})
     async with workbench(attach=plan) as user:
         for text in ("total 1.25", "estimate 0.500", "dropped 40%", "precision unknown"):
             await user.sees(text)
-        assert "No validation yet" in user.screen and "Feature map" not in user.screen
-        await user.press("tab")
+        await user.sees("No validation yet")
+        assert "Feature map" not in user.screen
+        await user.press("space")
         await user.sees("cut 1.5")
         await user.pilot.resize_terminal(160, 48)
-        await user.sees("total 1.25")
-        assert "Feature map" in user.screen
+        await user.sees("total 1.25", "Feature map")
 
 
-async def test_plots_that_a_run_will_never_fill_give_their_room_away(workbench, plan):
+async def test_plots_that_a_run_will_never_fill_give_their_room_away(workbench, plan, write):
     write(plan.runs[0], {"loss/total": 1.25})
     write(plan.runs[0], {"val/accuracy_3shot": 61.5}, steps=[31])
     async with workbench(attach=plan) as user:
         await user.sees("3-shot 61.5%")
-        assert "Results" in user.screen
+        await user.sees("Seeds")
         assert "Cleansing" not in user.screen and "Wasserstein" not in user.screen
 
 
-async def test_a_loss_that_is_not_finite_is_reported(workbench, plan):
+async def test_a_loss_that_is_not_finite_is_reported(workbench, plan, write):
     write(plan.runs[0], {"loss/total": 1e38, "loss/primary": math.inf}, steps=range(7, 9))
     async with workbench(attach=plan) as user:
         await user.sees("diverged at step 7")
-        await user.press("m")
+        await user.press("m", "m")
         await user.sees("primary undefined")
 
 
@@ -62,16 +54,16 @@ async def test_a_worker_that_dies_is_not_shown_as_running(workbench, plan):
         await user.sees("40/100 · 20.0 steps/s · 0:03 left · 0.7 GB · cpu")
         lease.close()
         await user.sees("! interrupted")
-        assert "steps/s" not in user.screen
+        await user.no_longer_sees("steps/s")
 
 
-async def test_a_deleted_folder_takes_its_curves_with_it(workbench, plan):
+async def test_a_deleted_folder_takes_its_curves_with_it(workbench, plan, write):
     write(plan.runs[0], {"loss/total": 1.25})
     async with workbench(attach=plan) as user:
         await user.sees("total 1.25")
         shutil.rmtree(plan.runs[0].path)
         await user.sees("folder has been deleted")
-        assert "total 1.25" not in user.screen
+        await user.no_longer_sees("total 1.25")
 
 
 async def test_names_and_failures_stay_text(workbench, recorded, quickstart):
@@ -92,7 +84,7 @@ async def test_the_running_run_is_followed_until_another_is_chosen(workbench, re
             await user.sees("run 2 of 3")
             await user.press("right")
             await user.sees("DIAL, seed=2")
-            await user.press("f")
+            await user.press("a")
             await user.sees("DIAL, seed=1")
 
 
@@ -103,3 +95,45 @@ async def test_a_result_says_when_it_saw_test_images(workbench, recorded, quicks
     async with workbench(attach=plan) as user:
         await user.sees("Test 1-shot 61.25%")
         assert "saw test images" in user.screen
+
+
+async def test_zoom_log_scale_and_a_cursor_that_reads_what_was_written(workbench, plan, write):
+    write(plan.runs[0], {"loss/total": [n / 10 for n in range(1, 101)]}, range(1, 101))
+    plan.runs[0].write_status(Status("stopped", step=50))
+    async with workbench(attach=plan) as user:
+        await user.sees("T total", "Validation")
+        await user.press("z", "m", "m", "y", "c")
+        await user.sees("step 50", "total 5.00", "raw, log", "0.1┤")
+        assert "Validation" not in user.screen
+        await user.press("left")
+        await user.sees("step 49", "total 4.90")
+        await user.click("0.1┤", right=4)
+        await user.sees("step 0", "total -")
+        await user.press("escape", "escape")
+        await user.sees("total 10.0", "Validation")
+
+
+async def test_the_log_is_text_and_is_followed(workbench, plan):
+    plan.runs[0].log_path.write_bytes(b"cannot open [/data/x] \x1b[2J\xff\n")
+    async with workbench(attach=plan) as user:
+        await user.press("l")
+        await user.sees("cannot open [/data/x] ?[2J")
+        plan.runs[0].log_path.write_text("line\n" * 100 + "the last word")
+        await user.sees("the last word")
+
+
+async def test_a_launch_elsewhere_is_noticed(workbench, recorded, quickstart):
+    async with workbench(quickstart) as user:
+        await user.press("2")
+        await user.sees("Nothing has been launched yet")
+        recorded(replace(quickstart, name="from-next-door"))
+        await user.sees("from-next-door")
+
+
+async def test_an_attached_experiment_stays_until_another_is_chosen(workbench, plan, recorded):
+    async with workbench(attach=plan) as user:
+        recorded(replace(plan.experiment.set("seed", 9), name="later"))
+        await user.waits_until(lambda: "later has been launched; e opens it." in user.told)
+        assert user.app.model.watch.plan is plan
+        await user.press("e", *"later", "enter")
+        await user.sees("DIAL · later")

@@ -11,6 +11,7 @@ from dialtui.ui.plots.curve import MOST_BUCKETS, Curve
 from dialtui.ui.plots.figure import Figure, Layer
 from dialtui.ui.plots.frame import framed
 from dialtui.ui.plots.plotext_adapter import paint
+from dialtui.ui.plots.scales import LOSS
 
 
 def series(values):
@@ -39,13 +40,13 @@ def test_following_in_parts_equals_reading_at_once():
     whole.follow(series(values))
     for end in (1, 1234, 1234, 3000):
         parts.follow(series(values[:end]))
-    np.testing.assert_allclose(parts.smoothed(), whole.smoothed())
+    np.testing.assert_allclose(parts.smoothed(0.04), whole.smoothed(0.04))
 
 
 def test_smoothing_is_the_mean_of_the_latest_steps():
     curve = Curve(20)
     curve.follow(series(range(1, 21)))
-    assert curve.smoothed()[1][[0, 1, -1]].tolist() == [1, 1.5, 15.5]
+    assert curve.smoothed(0.04)[1][[0, 1, -1]].tolist() == [1, 1.5, 15.5]
 
 
 def test_a_resume_takes_back_superseded_points():
@@ -79,3 +80,18 @@ def test_wrong_labels_are_drawn_below_the_right_ones_with_the_cut():
     assert right.rstrip() == "█" * 20 + " " * 19 + "┊"
     assert above_wrong.strip() == "┊"
     assert wrong.rstrip() == " " * 20 + "█" * 20
+
+
+def test_the_first_steps_do_not_take_the_height_of_a_loss_but_a_late_spike_does():
+    x, y = np.arange(100.0), np.ones(100)
+    y[0] = 40
+    assert LOSS.axis([Layer(x, y, "first")], log=False).high < 2
+    y[70] = 30
+    assert LOSS.axis([Layer(x, y, "first")], log=False).high >= 30
+
+
+def test_a_log_axis_has_plain_ticks_and_no_place_for_zero():
+    y = LOSS.placed(np.array([0, 0.02, 300]), log=True)
+    axis = LOSS.axis([Layer(np.arange(3.0), y, "first")], log=True)
+    assert math.isnan(y[0])
+    assert list(axis.ticks(30, 3).values()) == ["0.01", "0.1", "1", "10", "100", "1k"]

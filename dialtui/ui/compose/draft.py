@@ -10,19 +10,42 @@ from dialtui import atomic
 from dialtui.errors import InputError
 from dialtui.home import home
 from dialtui.spec.experiment import Cell, Experiment
-from dialtui.spec.preset_files import load_preset
+from dialtui.spec.preset_files import load_preset, save_preset
 from dialtui.spec.settings import field_of, flatten
 
 
 class Draft:
-    def __init__(self, experiment: Experiment) -> None:
+    def __init__(self, experiment: Experiment | None) -> None:
+        """Without an experiment, the draft as it was left, or else the quickstart."""
+        saved = _saved()
         self.cells: list[Cell] = []  # as they were when it was last valid
         self.band = 0  # the noise band that the form shows
         self.save_problem = ""
-        self._take(experiment)
+        self.file: str | None = None  # that it was last read from or saved to
+        self.is_edited = experiment is None and saved is not None  # since then
+        self.earlier = [saved] if saved and experiment else []
+        self._take(experiment or saved or load_preset("quickstart"))
 
     def change(self, experiment: Experiment) -> None:
+        if experiment != self.experiment:
+            self.earlier.append(self.experiment)
+        self._store(experiment)
+
+    def undo(self) -> None:
+        if self.earlier:
+            self._store(self.earlier.pop())
+
+    def open(self, preset: str) -> None:
+        self.change(load_preset(preset))
+        self.file, self.is_edited = preset, False
+
+    def save_as(self, path: Path) -> None:
+        save_preset(self.experiment, path)
+        self.file, self.is_edited = str(path), False
+
+    def _store(self, experiment: Experiment) -> None:
         self._take(experiment)
+        self.is_edited = True
         try:
             stored = {"name": experiment.name, "experiment": experiment.document()}
             atomic.write_bytes(_path(), tomli_w.dumps(stored).encode(), durable=False)
@@ -42,11 +65,7 @@ class Draft:
 
     def is_used(self, key: str) -> bool:
         """Whether any run's method reads the key."""
-        methods = {cell.spec.method for cell in self.cells}
-        section, _, name = key.partition(".")
-        if key == "data.auxiliary" or section == "views":
-            return not methods or any(method.uses_auxiliary for method in methods)
-        return section != "method" or not methods or any(name not in m.ignored for m in methods)
+        return not self._specs or any(spec.has_effect(key) for spec in self._specs)
 
     def _take(self, experiment: Experiment) -> None:
         self.experiment = experiment
@@ -56,6 +75,7 @@ class Draft:
             self.cells = experiment.cells()
         except InputError as error:
             self.invalid = error
+        self._specs = list({cell.spec.method: cell.spec for cell in self.cells}.values())
         self._resolved = [flatten(cell.spec.document()) for cell in self.cells]
 
 
@@ -66,13 +86,12 @@ def with_values(experiment: Experiment, key: str, values: list[Any]) -> Experime
     return experiment.set(key, values[0] if values else None)
 
 
-def saved_draft() -> Experiment:
-    """The draft as it was left, or else the quickstart."""
+def _saved() -> Experiment | None:
     try:
         stored = tomli.loads(_path().read_text("utf-8"))
         return Experiment.from_document(stored["experiment"], str(stored["name"]), Path())
     except (OSError, ValueError, KeyError, TypeError, InputError):
-        return load_preset("quickstart")
+        return None
 
 
 def _path() -> Path:

@@ -1,14 +1,14 @@
-"""The form's fields: which settings it shows, and how each is read, stepped and written."""
+"""How a field of the form is read, stepped, swept and written."""
 
 import json
+import math
 from dataclasses import dataclass
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from dialtui.catalogue.datasets import SPLITS, dataset_names
+from dialtui.errors import InputError
 from dialtui.spec.assignments import parse_values
-from dialtui.spec.noise import Band
 from dialtui.spec.problems import bounds
 from dialtui.spec.settings import field_of
 from dialtui.ui.compose.bands import band_key, bands_of, with_band_values
@@ -26,25 +26,28 @@ class Field:
     label: str
     step: float = 0  # of the arrow keys
     slider_end: float = 0  # the slider's last stop; typed values may lie beyond it
-    suggestions: tuple[str, ...] = ()
+    usual: tuple[Any, ...] = ()  # the sweep that one key gives
+    is_data: bool = False
 
     @property
     def schema(self) -> FieldInfo:
         return field_of(self.key)
 
     @property
-    def choices(self) -> tuple[str, ...]:
+    def choices(self) -> tuple[Any, ...]:
         kind = self.schema.annotation
-        return get_args(kind) if get_origin(kind) is Literal else self.suggestions
+        if bool in (kind, *get_args(kind)):
+            return (False, True)
+        return get_args(kind) if get_origin(kind) is Literal else ()
 
     @property
     def help(self) -> str:
-        limits = bounds(self.schema) if self.slider_end else ""
-        choices = ", ".join(self.choices)
+        limits = bounds(self.schema)
+        choices = ", ".join(map(_spelt, self.choices))
         parts = [
             self.schema.description,
             limits and f"{limits.capitalize()}.",
-            choices and f"{'Such as' if self.suggestions else 'One of'} {choices}.",
+            choices and f"One of {choices}.",
         ]
         return " ".join(filter(None, parts))
 
@@ -66,7 +69,7 @@ class Field:
     def text(self, draft: Draft) -> str:
         """The values as they would be typed."""
         values = self.values(draft)
-        bare = ", ".join(map(str, values))
+        bare = ", ".join(map(_spelt, values))
         if self.parse(bare) == values:
             return bare
         return ", ".join(json.dumps(value, ensure_ascii=False, default=str) for value in values)
@@ -77,14 +80,43 @@ class Field:
         if len(values) > 1:
             return None
         value = values[0] if values else 0
-        if value in self.choices:
+        if values and value in self.choices:
             return self.choices[(self.choices.index(value) + by) % len(self.choices)]
         if self.choices:
-            return None if self.suggestions else self.choices[0]
-        if not self.step or not is_number(value):
+            return self.choices[0]
+        if not is_number(value) or not (self.step or value):
             return None
+        if not self.step:
+            return _next_round(value, by)
         moved = max(0, round(value + by * self.step, 9))
         return min(moved, self.slider_end) if 0 < self.slider_end >= value else moved
+
+    def swept(self, draft: Draft) -> list[Any]:
+        """The usual values to compare or, where there are several already, one again."""
+        values = self.values(draft)
+        if len(values) > 1:
+            return [self.schema.default if self.schema.default in values else values[0]]
+        if self.key == "method.name" and values:
+            return ["plain", self.schema.default if values == ["plain"] else values[0]]
+        if usual := self.usual or self.choices:
+            return list(usual)
+        lower, higher = self.stepped(draft, -1), self.stepped(draft, 1)
+        if lower is None:
+            raise InputError("Press enter, and type the values with commas between them.", self.key)
+        return [lower, *values, higher]
+
+
+def _spelt(value: Any) -> str:
+    return json.dumps(value) if isinstance(value, bool) else str(value)
+
+
+def _next_round(value: float, by: int) -> float:
+    """Rates and long counts go 1, 2, 5, 10."""
+    power = math.floor(math.log10(abs(value)))
+    stops = [float(f"{n}e{p}") for p in range(power - 1, power + 2) for n in (1, 2, 5)]
+    ahead = [stop for stop in stops if (stop - abs(value)) * by > 0] or [value]
+    stop = min(ahead) if by > 0 else max(ahead)
+    return int(stop) if stop >= 1 else stop
 
 
 class BandField(Field):
@@ -98,7 +130,7 @@ class BandField(Field):
         return bool(bands_of(draft.experiment))
 
     def is_blamed(self, draft: Draft, key: str | None) -> bool:
-        return key == f"noise.{draft.band + 1}.{self.name}"
+        return key in (self.key, f"noise.{draft.band + 1}.{self.name}")
 
     def values(self, draft: Draft) -> list[Any]:
         experiment = draft.experiment
@@ -114,26 +146,3 @@ class BandField(Field):
         # The commas of "1-20,25" join positions; they do not make a sweep.
         is_positions = self.name == "classes" and values and text.strip()[0] not in "[\"'"
         return [text.strip()] if is_positions else values
-
-
-SECTIONS = {
-    "Data": (
-        Field("data.primary", "primary", suggestions=tuple(dataset_names())),
-        Field("data.auxiliary", "auxiliary", suggestions=SPLITS),
-    ),
-    "Method": (
-        Field("method.name", "method"),
-        Field("method.learner", "learner"),
-        Field("method.alpha1", "α1 primary", step=0.05, slider_end=1),
-        Field("method.alpha2", "α2 critic", step=0.05, slider_end=1),
-        Field("method.gamma", "γ  dropped", step=0.05, slider_end=0.95),
-    ),
-    "Training": (Field("train.steps", "steps", step=500), Field("seed", "seed", step=1)),
-}
-_BAND_STEPS: dict[str, dict[str, Any]] = {
-    "ratio": {"step": 0.05, "slider_end": 1},
-    "count": {"step": 1},
-}
-BAND_FIELDS = tuple(
-    BandField(f"noise.{name}", name, **_BAND_STEPS.get(name, {})) for name in Band.model_fields
-)

@@ -1,15 +1,15 @@
 """The noise schedule: its picture, its bands, and the fields of the selected one."""
 
-import numpy as np
 from textual.app import ComposeResult
-from textual.containers import Vertical
+from textual.containers import VerticalScroll
 from textual.content import Content
+from textual.events import Click
 
 from dialtui.ui.compose.bands import bands_of
 from dialtui.ui.compose.draft import Draft
-from dialtui.ui.compose.fields import BAND_FIELDS
 from dialtui.ui.compose.preview import Preview
 from dialtui.ui.compose.rows import FieldRow, Row
+from dialtui.ui.compose.sections import BAND_FIELDS
 from dialtui.ui.plots.axis import Axis, percent
 from dialtui.ui.plots.bars import bar_spans, bars
 from dialtui.ui.plots.canvas import Canvas
@@ -17,7 +17,7 @@ from dialtui.ui.plots.figure import Cells, Figure, Layer, LegendEntry, Tone
 from dialtui.ui.words import MUTED, plain
 
 
-class NoiseEditor(Vertical):
+class NoiseEditor(VerticalScroll, can_focus=False):
     BORDER_TITLE = "Noise"
 
     def __init__(self, draft: Draft) -> None:
@@ -33,16 +33,18 @@ class NoiseEditor(Vertical):
         yield self._picture
 
     def show(self, preview: Preview | None) -> None:
-        if preview is None or preview.quota is None or preview.train is None:
+        if preview is None or preview.wrong is None or preview.train is None:
             self.border_subtitle = ""
             self._picture.show("The picture needs valid settings and data." if preview else "")
             return
-        counts, sizes = preview.quota.counts, preview.train.sizes
+        import numpy as np  # loaded by now, for the preview
+
+        counts, sizes = preview.wrong, preview.train.sizes
         self.border_subtitle = (
             f"{counts.sum():,} of {sizes.sum():,} wrong · {counts.sum() / sizes.sum():.1%}"
         )
         classes, shares = np.arange(1.0, len(sizes) + 1), 100 * counts / sizes
-        selected = preview.quota.bands == self._draft.band
+        selected = np.array(preview.owners) == self._draft.band
         layers = [
             Layer(classes, shares, "muted"),
             Layer(classes[selected], shares[selected], "second"),
@@ -65,14 +67,16 @@ class BandRow(Row):
     def is_blamed(self, key: str | None) -> bool:
         return key in ("noise", f"noise.{self.draft.band + 1}")
 
-    def show_value(self) -> None:
-        if count := len(bands_of(self.draft.experiment)):
-            position = plain(f"{self.draft.band + 1} of {count}")
-            self._value.show(plain("‹ ", MUTED) + position + plain(" ›", MUTED))
-        else:
-            self._value.show(plain("none; a adds one", MUTED))
+    def value(self, width: int) -> Content:
+        if not (count := len(bands_of(self.draft.experiment))):
+            return plain("none; a adds one", MUTED)
+        return plain("‹ ", MUTED) + plain(f"{self.draft.band + 1} of {count}") + plain(" ›", MUTED)
 
-    def action_step(self, by: int) -> None:
+    def on_click(self, click: Click) -> None:
+        if (x := click.screen_x - self.value_region.x) >= 0:
+            self.action_move(-1 if x < 2 else 1)
+
+    def action_move(self, by: int) -> None:
         self.draft.band = (self.draft.band + by) % max(1, len(bands_of(self.draft.experiment)))
         self.post_message(self.Changed())
 

@@ -1,22 +1,24 @@
 """A line of the form. It takes text only after Enter, so q, 1 and 2 work while moving about."""
 
-import asyncio
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.content import Content
-from textual.events import Click
+from textual.events import Click, MouseDown, MouseEvent, MouseMove
+from textual.geometry import Region
 from textual.message import Message
-from textual.suggester import SuggestFromList
 from textual.widget import Widget
-from textual.widgets import Input, Static
 
+from dialtui.catalogue.availability import availability
+from dialtui.catalogue.datasets import dataset_names
 from dialtui.errors import InputError
-from dialtui.phrases import printable
+from dialtui.spec.references import split_reference
 from dialtui.ui.compose.draft import Draft
 from dialtui.ui.compose.fields import Field, is_number
-from dialtui.ui.words import MUTED, Words, bar, plain
+from dialtui.ui.keys import key
+from dialtui.ui.words import MUTED, bar, fitted, plain, tail
+
+LABEL_WIDTH = 13
 
 
 class Row(Widget, can_focus=True):
@@ -24,157 +26,153 @@ class Row(Widget, can_focus=True):
 
     ALLOW_SELECT = False
     BINDINGS: ClassVar = [
-        Binding("left", "step(-1)", show=False, priority=True),
-        Binding(
-            "right",
-            "step(1)",
-            "change",
-            key_display="←→",
-            priority=True,
-            tooltip="Move a slider, or take the next choice",
-        ),
+        key("left", "move(-1)"),
+        key("right", "move(1)", "Move a slider, or take the next value", "change", "←→"),
     ]
 
     class Changed(Message):
         pass
 
-    def __init__(self, draft: Draft, label: str) -> None:
+    def __init__(self, draft: Draft, label: str, label_width: int = LABEL_WIDTH) -> None:
         super().__init__()
         self.draft = draft
-        self._label = label
-        self._value, self._error = Words(classes="value"), Words(classes="error")
+        self._label, self._label_width = label, label_width
+        self._error = ""
 
     @property
     def help(self) -> Content:
         raise NotImplementedError
 
+    @property
+    def value_region(self) -> Region:
+        """On the screen."""
+        x, y, width, _ = self.content_region
+        return Region(x + self._label_width, y, width - self._label_width, 1)
+
     def is_blamed(self, key: str | None) -> bool:
         raise NotImplementedError
 
-    def show_value(self) -> None:
+    def value(self, width: int) -> Content:
         raise NotImplementedError
 
-    def compose(self) -> ComposeResult:
-        yield Static(plain(self._label), classes="label")
-        yield from self.compose_value()
-        yield self._error
-
-    def compose_value(self) -> ComposeResult:
-        yield self._value
-
     def show(self, error: InputError | None) -> None:
-        self.show_value()
-        blamed = error is not None and self.is_blamed(error.key)
-        self._error.show(plain(f"✗ {error}" if blamed else ""))
+        blame = f"✗ {error}" if error and self.is_blamed(error.key) else ""
+        self.refresh(layout=blame != self._error)
+        self._error = blame
+        self.set_class(bool(blame), "-blamed")
+
+    def render(self) -> Content:
+        label = (
+            plain(f"▸{self._label}", "bold $primary")
+            if self.has_focus
+            else plain(f" {self._label}", MUTED)
+        )
+        width = (self.size.width or self.app.size.width // 3) - self._label_width - 1
+        line = fitted(label, self._label_width) + fitted(self.value(width), width)
+        return line + "\n" + plain(self._error, "$error") if self._error else line
 
 
 class FieldRow(Row):
     BINDINGS: ClassVar = [
-        Binding(
-            "enter",
-            "type",
-            "type",
-            key_display="enter",
-            priority=True,
-            tooltip="Type a value. Several, as in 0.1, 0.3, 0.5, are a sweep; none is the default",
-        ),
+        key("space", "screen.pick", "Pick data: what is ready, a folder or a download", "pick"),
+        key("enter", "screen.type", "Type a value, or several: 0.1, 0.3, 0.5", "type"),
+        key("s", "sweep", "Sweep the field's usual values, or end its sweep", "sweep"),
     ]
 
-    def __init__(self, draft: Draft, field: Field) -> None:
-        super().__init__(draft, field.label)
+    @dataclass
+    class Opened(Message):
+        """By a double click."""
+
+    def __init__(self, draft: Draft, field: Field, label_width: int = LABEL_WIDTH) -> None:
+        super().__init__(draft, field.label, label_width)
         self.field = field
-        self._editor = Editor(
-            compact=True, suggester=SuggestFromList(field.choices, case_sensitive=False)
-        )
-        self._editor.cursor_blink = False
-        self._untouched = ""
+        self.display = field.is_shown(draft)
 
     @property
     def help(self) -> Content:
         return plain(f"{self.field.key}  ", "bold") + plain(self.field.help, MUTED)
 
-    @property
-    def is_typing(self) -> bool:
-        return self.has_class("typing")
-
     def is_blamed(self, key: str | None) -> bool:
         return self.field.is_shown(self.draft) and self.field.is_blamed(self.draft, key)
 
-    def compose_value(self) -> ComposeResult:
-        yield self._value
-        yield self._editor
-
-    def show_value(self) -> None:
+    def show(self, error: InputError | None) -> None:
         self.display = self.field.is_shown(self.draft)
-        if self.display:
-            self._value.show(Content() if self.is_typing else self._described())
+        super().show(error)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return not (self.is_typing and action in ("step", "type"))
-
-    def action_step(self, by: int) -> None:
-        if (value := self.field.stepped(self.draft, by)) is not None:
-            self._write([value])
-
-    def action_type(self) -> None:
-        self._editor.value = self._untouched = printable(self.field.text(self.draft))
-        self._editor.select_all()
-        self.add_class("typing")
-        self.show_value()
-        self.screen.set_focus(self._editor)
-
-    def on_click(self, click: Click) -> None:
-        if click.chain > 1 and not self.is_typing:
-            self.action_type()
-
-    def on_input_blurred(self) -> None:
-        if self.screen.focused is not self._editor:
-            self._stop_typing(keep=True)
-
-    async def finish_typing(self, keep: bool = True) -> None:
-        if self.is_typing:
-            # Keys that came in the same burst may still be on their way to the editor.
-            caught_up = asyncio.Event()
-            self._editor.call_later(caught_up.set)
-            await caught_up.wait()
-            self.screen.set_focus(self)
-            self._stop_typing(keep)
-
-    def _stop_typing(self, keep: bool) -> None:
-        if self.is_typing:
-            self.remove_class("typing")
-            self.refresh_bindings()
-            if keep and self._editor.value != self._untouched:
-                self._write(self.field.parse(self._editor.value))
-            self.show_value()
-
-    def _write(self, values: list[Any]) -> None:
+    def write(self, values: list[Any]) -> None:
         try:
             self.field.write(self.draft, values)
         except InputError as error:
             self.draft.refusal = error
         self.post_message(self.Changed())
 
-    def _described(self) -> Content:
-        field, width = self.field, self.size.width - 14
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "move" or not self.field.is_data
+
+    def action_move(self, by: int) -> None:
+        if (value := self.field.stepped(self.draft, by)) is not None:
+            self.write([value])
+
+    def action_sweep(self) -> None:
+        try:
+            self.write(self.field.swept(self.draft))
+        except InputError as error:
+            self.notify(str(error))
+
+    def on_mouse_down(self, event: MouseDown) -> None:
+        self._slide(event)
+
+    def on_mouse_move(self, event: MouseMove) -> None:
+        if event.button and self.has_focus:
+            self._slide(event)
+
+    def on_click(self, click: Click) -> None:
+        x = click.x - self._label_width
+        if self.field.choices and 0 <= x < len(self.field.text(self.draft)) + 4:
+            self.action_move(-1 if x < 2 else 1)
+        elif click.chain > 1:
+            self.post_message(self.Opened())
+
+    def value(self, width: int) -> Content:
+        field = self.field
+        if not field.is_shown(self.draft):
+            return Content()
         values, text = field.values(self.draft), field.text(self.draft)
         if not self.draft.is_used(field.key):
             return plain(f"{text} (unused)", MUTED)
         if len(values) > 1:
-            return plain(text, "bold $accent") + plain(f" (sweep of {len(values):,})", MUTED)
+            return plain(text, "bold $accent") + plain(" (sweep)", MUTED)
         if not values:
             return plain("-", MUTED)
-        if field.slider_end and is_number(values[0]):
-            track = bar(values[0] / field.slider_end, min(max(width - 6, 5), 41), knob="●")
+        if self._is_slider():
+            track = bar(values[0] / field.slider_end, _track(width), knob="●")
             return track + plain(f" {values[0]:.2f}" if len(text) < 4 else f" {text}")
-        if field.choices and not field.suggestions:
+        if field.choices:
             return plain("‹ ", MUTED) + plain(text) + plain(" ›", MUTED)
-        # The end of a path says most.
-        return plain(text if len(text) <= width else "…" + text[1 - max(width, 2) :])
+        state = _readiness(text) if field.is_data else Content()
+        return plain(tail(text, width - state.cell_length)) + state
+
+    def _is_slider(self) -> bool:
+        values = self.field.values(self.draft)
+        is_one = len(values) == 1 and is_number(values[0])
+        return bool(self.field.slider_end) and is_one and self.draft.is_used(self.field.key)
+
+    def _slide(self, event: MouseEvent) -> None:
+        field, x = self.field, event.x - self._label_width
+        track = _track(self.size.width - self._label_width - 1)
+        if self._is_slider() and 0 <= x < track:
+            steps = round(x / (track - 1) * field.slider_end / field.step)
+            self.write([round(steps * field.step, 9)])
 
 
-class Editor(Input):
-    BINDINGS: ClassVar = [
-        Binding("enter", "screen.finish_typing(True)", "keep", key_display="enter", priority=True),
-        Binding("escape", "screen.finish_typing(False)", "cancel", priority=True),
-    ]
+def _track(width: int) -> int:
+    return min(max(width - 5, 5), 41)
+
+
+def _readiness(reference: str) -> Content:
+    name, _ = split_reference(reference)
+    if name not in dataset_names():
+        return Content()
+    return (
+        plain("  ready", "$success") if availability(name).ready else plain("  missing", "$warning")
+    )

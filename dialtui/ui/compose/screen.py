@@ -1,175 +1,231 @@
 """Compose: the form, the noise schedule and the plan."""
 
-import asyncio
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 
-from dialtui.data.library import Library
-from dialtui.data.noise.quota import quota
 from dialtui.errors import InputError
-from dialtui.ui.background import Activity, in_background
+from dialtui.spec.command_line import command_line
 from dialtui.ui.compose.bands import bands_of, with_new_band, without_band
-from dialtui.ui.compose.fields import SECTIONS
+from dialtui.ui.compose.editor import Editor
+from dialtui.ui.compose.fields import Field
 from dialtui.ui.compose.noise_editor import NoiseEditor
-from dialtui.ui.compose.preview import Preview, make_preview
-from dialtui.ui.compose.rows import FieldRow, Row
-from dialtui.ui.compose.summary import summary
+from dialtui.ui.compose.plan_box import PlanBox
+from dialtui.ui.compose.preview import owners_of
+from dialtui.ui.compose.rows import LABEL_WIDTH, FieldRow, Row
+from dialtui.ui.compose.sections import COMMON, OTHERS
+from dialtui.ui.dialogs.option import Option
+from dialtui.ui.keys import key
+from dialtui.ui.listing import within
 from dialtui.ui.model import Model
 from dialtui.ui.page import Page
-from dialtui.ui.words import MUTED, Words, plain
+from dialtui.ui.words import Words
 
-_MOVE = "Move between the fields"
-_SCROLL = "Scroll the plan"
+_LONG_LABEL_WIDTH = 20
 
 
 class ComposeScreen(Page):
     ABOUT = (
-        "Compose holds a draft of the next experiment, saved at every change. Settings that the "
-        "form does not show are kept, and listed in the plan."
+        "Compose holds a draft of the next experiment, saved at every change. The common settings "
+        "come first, and all the others below them. Any field with several values is a sweep."
     )
     AUTO_FOCUS = "Row"
     BINDINGS: ClassVar = [
-        Binding("up,shift+tab", "move(-1)", show=False, priority=True, tooltip=_MOVE),
-        Binding("down,tab", "move(1)", show=False, priority=True, tooltip=_MOVE),
-        Binding("a", "add_band", "add band", priority=True, tooltip="Add a noise band"),
-        Binding("x", "remove_band", "remove", priority=True, tooltip="Remove the selected band"),
-        Binding("pageup", "scroll_plan(-1)", show=False, tooltip=_SCROLL),
-        Binding("pagedown", "scroll_plan(1)", show=False, tooltip=_SCROLL),
+        key("up", "move(-1)"),
+        key("down", "move(1)", "Move between the fields", shown_as="↑↓"),
+        key("ctrl+r", "app.launch", "Launch the draft; finished runs are kept", "launch"),
+        key("tab,shift+tab", "cross", "Go over to the noise, or back", "noise"),
+        key("a", "add_band", "Add a noise band", "add band"),
+        key("x", "remove_band", "Remove the selected noise band", "remove"),
+        key("o", "open", "Open a preset", "open"),
+        key("slash", "find", "Find a setting", "find", "/"),
+        key("ctrl+s", "save", "Save the draft as a preset", "save"),
+        key("u", "undo", "Undo the last change", "undo"),
+        key("c", "copy", "Copy the equal command line"),
+        key("pageup", "scroll_plan(-1)"),
+        key("pagedown", "scroll_plan(1)", "Scroll the plan", shown_as="pgup pgdn"),
     ]
 
     def __init__(self, model: Model) -> None:
         super().__init__(model)
-        self._noise = NoiseEditor(model.draft)
-        self._plan_box = VerticalScroll(id="plan", classes="box", can_focus=False)
-        self._plan, self._help = Words(), Words(id="field-help")
-        self._preview: Preview | None = None
-        self._preparing = Activity()
-        self._outdated = asyncio.Event()
+        self._form = VerticalScroll(id="form", can_focus=False)
+        self._noise, self._plan = NoiseEditor(model.draft), PlanBox(model, self.sync)
+        self._editor, self._help = Editor(), Words(id="field-help")
+        self._left_from: Row | None = None
         self._pointed_at: InputError | None = None
+        self._shown: object = None
 
     def body(self) -> ComposeResult:
         with Horizontal(id="editors"):
-            with VerticalScroll(id="form", can_focus=False):
-                for title, fields in SECTIONS.items():
-                    with Vertical(classes="box") as section:
-                        section.border_title = title
-                        yield from (FieldRow(self.model.draft, field) for field in fields)
+            with self._form:
+                yield from self._boxes(COMMON, LABEL_WIDTH)
             yield self._noise
-        with self._plan_box:
-            yield self._plan
+        yield self._plan
         yield self._help
+        yield self._editor
 
     def on_mount(self) -> None:
-        self.run_worker(self._keep_previewing())
+        self.call_after_refresh(self._add_other_settings)
 
     def on_row_changed(self) -> None:
-        self._outdated.set()
         self.sync()
 
     def on_descendant_focus(self) -> None:
         self.sync()
 
+    async def on_field_row_opened(self) -> None:
+        if isinstance(row := self.focused, FieldRow):
+            await self.action_pick() if row.field.is_data else self.action_type()
+
     def show(self) -> None:
-        draft, error = self.model.draft, self._error()
+        draft, error = self.model.draft, self._plan.error
         if error and str(error) != str(self._pointed_at):
             self._select_blamed_band(error)
         self._pointed_at = error
-        draft.band = max(0, min(draft.band, len(bands_of(draft.experiment)) - 1))
-        for row in self.query(Row):
-            row.show(error)
-        self._noise.show(self._preview)
-        self._plan_box.border_title = plain(f"Plan: {draft.experiment.name}")
-        self._plan.show(*self._plan_lines(error))
-        focused = self._focused_row()
-        self._help.show(focused.help if focused else Content())
+        draft.band = within(draft.band, len(bands_of(draft.experiment)))
+        rows = self.query(Row)
+        state = (draft.experiment, draft.band, error, len(rows), self.model.datasets_added)
+        if (state, id(self._plan.preview)) != self._shown:
+            self._shown = (state, id(self._plan.preview))
+            for row in rows:
+                row.show(error)
+            self._noise.show(self._plan.preview)
+        self._plan.show(error_is_marked=bool(self._blamed_row()))
+        self._editor.follow_row()
+        self._help.show(current.help if (current := self._row()) else Content())
+
+    def commands(self) -> Iterator[Option]:
+        for row in self.query(FieldRow):
+            if row.display:
+                value = row.field.text(self.model.draft)
+                yield Option(row.field.key, partial(self.set_focus, row), value, row.field.help)
 
     def point_at_error(self) -> None:
         self._pointed_at = None
         self.sync()
-        if row := self._blamed_row(self._error()):
+        if row := self._blamed_row():
             self.set_focus(row)
 
-    async def finish_typing(self, keep: bool = True) -> None:
-        if isinstance(row := self._focused_row(), FieldRow):
-            await row.finish_typing(keep)
+    async def finish_typing(self) -> None:
+        await self._editor.action_finish(keep=True)
 
-    async def action_finish_typing(self, keep: bool) -> None:
-        await self.finish_typing(keep)
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        row = self._row()
+        return {
+            "pick": isinstance(row, FieldRow) and row.field.is_data,
+            "remove_band": self._is_in_noise() and bool(bands_of(self.model.draft.experiment)),
+            "undo": bool(self.model.draft.earlier),
+        }.get(action, True)
 
     async def action_move(self, by: int) -> None:
         await self.finish_typing()
-        if by > 0:
-            self.focus_next(Row)
+        self.focus_next(Row) if by > 0 else self.focus_previous(Row)
+
+    async def action_cross(self) -> None:
+        await self.finish_typing()
+        if self._is_in_noise():
+            self.set_focus(self._left_from or self.query_one(Row))
+            return
+        self._left_from, draft = self._row(), self.model.draft
+        amounts = (
+            row
+            for row in self._noise.query(FieldRow)
+            if row.display and row.field.step and row.field.values(draft)
+        )
+        self.set_focus(next(amounts, self._noise.band_row))
+
+    def action_type(self) -> None:
+        if isinstance(self.focused, FieldRow):
+            self._editor.open(self.focused)
+
+    async def action_pick(self) -> None:
+        from dialtui.ui.compose.data_picker import DataPicker
+
+        if isinstance(self.focused, FieldRow):
+            await DataPicker(self.app, self.focused).open()
+
+    async def action_find(self) -> None:
+        from dialtui.ui.dialogs.chooser import Chooser
+
+        await self.app.push_screen(Chooser("Find a setting", list(self.commands())))
+
+    async def action_open(self) -> None:
+        from dialtui.ui.compose.presets import choose_preset
+
+        await choose_preset(self.app)
+
+    async def action_save(self) -> None:
+        from dialtui.ui.compose.presets import save_as_preset
+
+        await self.finish_typing()
+        await save_as_preset(self.app)
+
+    def action_undo(self) -> None:
+        self.model.draft.undo()
+        self.sync()
+
+    def action_copy(self) -> None:
+        draft = self.model.draft
+        if draft.invalid:
+            self.point_at_error()
         else:
-            self.focus_previous(Row)
+            self.app.copy_to_clipboard(command_line(draft.experiment, draft.file))
+            self.app.tell("The command is on the clipboard, if the terminal allows that.")
 
     def action_add_band(self) -> None:
-        draft, preview = self.model.draft, self._preview
+        draft, preview = self.model.draft, self._plan.preview
         owners = []
         if preview and preview.train and not draft.invalid:
             with suppress(InputError):  # the form shows it already
-                bands, train = draft.cells[0].spec.noise, preview.train
-                owners = quota(bands, train.classes, train.sizes).bands.tolist()
+                owners = owners_of(draft.cells[0].spec.noise, preview.train)
         draft.change(with_new_band(draft.experiment, owners))
         draft.band = len(bands_of(draft.experiment)) - 1
         self._show_band()
 
     def action_remove_band(self) -> None:
         draft = self.model.draft
-        if bands_of(draft.experiment):
-            draft.change(without_band(draft.experiment, draft.band))
-            self._show_band()
+        draft.change(without_band(draft.experiment, draft.band))
+        self._show_band()
 
     def action_scroll_plan(self, by: int) -> None:
-        self._plan_box.scroll_relative(y=by * self._plan_box.size.height, animate=False)
+        self._plan.scroll_relative(y=by * self._plan.size.height, animate=False)
+
+    def _boxes(self, sections: Mapping[str, Sequence[Field]], width: int) -> Iterator[Vertical]:
+        for title, fields in sections.items():
+            box = Vertical(*(FieldRow(self.model.draft, f, width) for f in fields), classes="box")
+            box.border_title = title
+            yield box
+
+    async def _add_other_settings(self) -> None:
+        """They lie below the first frame, which need not wait for them."""
+        await self._form.mount_all(self._boxes(OTHERS, _LONG_LABEL_WIDTH))
+        self.sync()
 
     def _show_band(self) -> None:
         self.set_focus(self._noise.band_row)
-        self.on_row_changed()
-
-    async def _keep_previewing(self) -> None:
-        """One preview at a time, so that a held key builds no backlog."""
-        library = Library(self._preparing.report)
-        while True:
-            self._outdated.clear()
-            experiment = self.model.draft.experiment
-            self._preview = await in_background(partial(make_preview, experiment, library))
-            self._preparing.text = ""
-            self.sync()
-            await self._outdated.wait()
-
-    def _error(self) -> InputError | None:
-        draft, preview = self.model.draft, self._preview
-        is_current = preview is not None and preview.experiment is draft.experiment
-        return draft.refusal or draft.invalid or (preview.error if preview and is_current else None)
-
-    def _plan_lines(self, error: InputError | None) -> list[Content]:
-        lines = []
-        if error:
-            where = "Mend the marked field to launch." if self._blamed_row(error) else str(error)
-            lines.append(plain(f"✗ {where}", "$error"))
-        elif self._preparing.text or not (self._preview and self._preview.plan):
-            lines.append(plain(self._preparing.text or "Checking the data", MUTED))
-        else:
-            lines += summary(self._preview.plan)
-        if problem := self.model.draft.save_problem:
-            lines.insert(0, plain(problem, "$warning"))
-        return lines
+        self.sync()
 
     def _select_blamed_band(self, error: InputError) -> None:
         match (error.key or "").split("."):
             case ["noise", number, *_] if number.isdecimal():
                 self.model.draft.band = int(number) - 1
 
-    def _blamed_row(self, error: InputError | None) -> Row | None:
-        return next((row for row in self.query(Row) if error and row.is_blamed(error.key)), None)
+    def _blamed_row(self) -> Row | None:
+        error = self._plan.error
+        return (
+            next((row for row in self.query(Row) if row.is_blamed(error.key)), None)
+            if error
+            else None
+        )
 
-    def _focused_row(self) -> Row | None:
-        nodes = self.focused.ancestors_with_self if self.focused else []
-        return next((node for node in nodes if isinstance(node, Row)), None)
+    def _row(self) -> Row | None:
+        return self._editor.row or (self.focused if isinstance(self.focused, Row) else None)
+
+    def _is_in_noise(self) -> bool:
+        row = self._row()
+        return row is not None and row.parent is self._noise

@@ -1,38 +1,58 @@
-"""The plan in words: the loss, the runs, and whatever the form does not show."""
+"""The plan in words: the runs, their time, the loss and the equal command."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from textual.content import Content
 
-from dialtui.phrases import counted
+from dialtui.phrases import counted, duration
 from dialtui.runs.plan import Plan
-from dialtui.spec.experiment import Experiment
+from dialtui.runs.titles import axis_title
 from dialtui.spec.schema import Method
-from dialtui.ui.compose.fields import SECTIONS
 from dialtui.ui.words import MUTED, joined, plain
 
 _MOST_LISTED = 40
 
 
-def summary(plan: Plan) -> Iterator[Content]:
+class Summary(NamedTuple):
+    headline: Content
+    lines: list[Content]
+
+
+def summarise(plan: Plan, command: str, seconds: float | None) -> Summary:
+    """`seconds` is how long the runs that are not done will take."""
     done = {run.id for run in plan.runs if run.result_path.exists()}
-    yield _size(plan, len(done))
+    saw_test = any(entry.request and entry.request.saw_test_images for entry in plan.entries)
+    parts = [
+        plain(counted(len(plan.runs), "run")),
+        plain(f"{len(done):,} done", "$success" if done else MUTED),
+        plain(f"about {duration(seconds)}" if seconds else ""),
+        plain("† sees test images" if saw_test else "", "$warning"),
+    ]
+    return Summary(joined(parts), list(_lines(plan, command, done)))
+
+
+def _lines(plan: Plan, command: str, done: set[str]) -> Iterator[Content]:
     yield from (plain(text, "$warning") for text in [*plan.missing.values(), *plan.notes])
+    if not plan.runs and (fallback := plan.experiment.layout.fallback):
+        yield plain(f"The preset {fallback} needs no download; o opens it.")
+    first, *others = command.split("\n")
+    yield plain("$ ", MUTED) + plain(first, "$primary")
+    yield from (plain(line, "$primary") for line in others)
     methods: dict[str, list[Method]] = {}
     for entry in plan.entries:
         methods.setdefault(entry.spec.method.declaration.title, []).append(entry.spec.method)
     for title, variants in methods.items():
         yield plain(f"{title}: ", MUTED) + plain(formula(variants))
-    if others := _other_settings(plan.experiment):
-        yield plain("Also set: ", MUTED) + plain(others)
     if len(entries := plan.distinct) > 1:
+        yield _product(plan)
         for entry in entries[:_MOST_LISTED]:
             is_done = entry.run and entry.run.id in done
             yield (plain("✓ ", "$success") if is_done else plain("○ ", MUTED)) + plain(entry.title)
         if len(entries) > _MOST_LISTED:
             yield plain(f"and {len(entries) - _MOST_LISTED:,} more", MUTED)
     else:
-        yield plain("To compare values, type several in a field: 0.1, 0.3, 0.5", MUTED)
+        yield plain("To compare, press s on a field, or type several values: 0.1, 0.3, 0.5", MUTED)
 
 
 def formula(variants: list[Method]) -> str:
@@ -57,29 +77,13 @@ def formula(variants: list[Method]) -> str:
     return f"loss = {loss}, dropping {share} of queries"
 
 
-def _size(plan: Plan, done: int) -> Content:
+def _product(plan: Plan) -> Content:
     experiment = plan.experiment
     axes = [
-        f"{axis.removesuffix('.name').removeprefix('method.')} ×{len(experiment.values(axis))}"
+        f"{axis_title(axis.removesuffix('.name'))} ×{len(experiment.values(axis))}"
         for axis in [*experiment.groups, *experiment.axes]
     ]
     equal = sum(entry.run is not None for entry in plan.entries) - len(plan.runs)
-    saw_test = any(entry.request and entry.request.saw_test_images for entry in plan.entries)
-    product = f" ({', '.join(axes)}{f', less {equal:,} alike' if equal else ''})" if axes else ""
-    return joined(
-        [
-            plain(counted(len(plan.runs), "run"), "bold") + plain(product),
-            plain(f"{done:,} already done", "$success" if done else MUTED),
-            plain("† sees test images" if saw_test else "", "bold $warning"),
-        ]
-    )
-
-
-def _other_settings(experiment: Experiment) -> str:
-    shown = {"noise", *(field.key for fields in SECTIONS.values() for field in fields)}
-    keys = dict.fromkeys([*experiment.groups, *experiment.axes, *experiment.settings])
-    return "; ".join(
-        f"{key} = {', '.join(map(str, experiment.values(key)))}"
-        for key in keys
-        if key not in shown and not key.startswith("noise.")
+    return plain("Sweep: ", MUTED) + plain(
+        ", ".join(axes) + f", less {equal:,} alike" * bool(equal)
     )

@@ -1,15 +1,19 @@
-"""Figures of series over steps."""
+"""Figures of series over steps. A fork's go on from its parent's."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from dialtui.ui.live.run_view import RunView
-from dialtui.ui.plots.axis import Axis, axis_around, percent, short_number
-from dialtui.ui.plots.figure import Figure, Floats, Layer, LegendEntry, Tone
+from dialtui.ui.live.run_view import RunView, is_sparse
+from dialtui.ui.plots.axis import Axis
+from dialtui.ui.plots.figure import Figure, Layer, LegendEntry, Tone
+from dialtui.ui.plots.lens import Lens
+from dialtui.ui.plots.scales import scale_of, steps_axis
 
 _MOST_DOTS = 5  # a sparse series marks its points until they make a line
+_OF_PARENT = 2  # times the fork's own steps, so that a short fork is not a speck
 
 
 @dataclass(frozen=True)
@@ -18,70 +22,66 @@ class Line:
     label: str
     tag: str  # without one, only the legend gives its value
     tone: Tone
-    sparse: bool = False  # measured now and then, so never smoothed
     absent: str = ""  # its value in the legend where the run lacks it; otherwise it is left out
 
 
-@dataclass(frozen=True)
-class Scale:
-    axis: Callable[[float, float], Axis]
-    value: Callable[[float], str]
-    factor: float = 1
-
-
-def _three_digits(value: float) -> str:
-    return f"{value:#.3g}".rstrip(".") if abs(value) < 999 else short_number(float(f"{value:.3g}"))
-
-
-FROM_ZERO = Scale(lambda low, high: axis_around(min(low, 0), max(high, 0)), _three_digits)
-ACCURACY = Scale(lambda low, high: axis_around(low, high, percent), "{:.1f}%".format)
-SHARE = Scale(lambda low, high: Axis(0, 100, percent), "{:.0f}%".format, factor=100)
-
-
 def curves_figure(
-    view: RunView, lines: Sequence[Line], scale: Scale, smooth: bool, can_diverge: bool = False
+    view: RunView, lines: Sequence[Line], lens: Lens, can_diverge: bool = False
 ) -> Figure | None:
     present = [line for line in lines if line.series in view.curves]
-    if not any(line.tag for line in present):
+    drawn = [line for line in reversed(present) if line.tag]  # the first line is on top
+    if not drawn:
         return None
-    layers, dots, legend = [], [], []
-    for line in lines:
-        value = line.absent
-        if line in present:
-            layer = _layer(view, line, scale, smooth)
-            if line.tag:
-                layers.append(layer)
-            if line.sparse and len(layer.y) <= _MOST_DOTS:
-                dots.append(Layer(layer.x, layer.y, line.tone, "points", "•"))
-            value = _latest(view, line, scale) if len(layer.y) else "undefined"
-        if value:
-            legend.append(LegendEntry(line.tag, line.tone, line.label, value))
-    values = np.concatenate([layer.y for layer in layers])
-    low, high = (values.min(), values.max()) if len(values) else (0, 1)
-    undefined = [view.curves[line.series].first_undefined for line in present]
-    diverged = min((step for step in undefined if step is not None), default=None)
-    return Figure(
-        Axis(0, max(1, view.entry.spec.train.steps), _whole_step),
-        scale.axis(low, high),
-        [*reversed(layers), *dots],  # the first line is on top
-        legend,
-        f"diverged at step {diverged:,}" if can_diverge and diverged is not None else "",
-    )
+    x = _steps(view)
+    step = None if lens.cursor is None else round(x.low + lens.cursor * (x.high - x.low))
+    legend = [
+        LegendEntry(line.tag, line.tone, line.label, value)
+        for line in lines
+        if (value := _reading(view, line, lens, step) if line in present else line.absent)
+    ]
+    if step is not None:
+        legend.insert(0, LegendEntry("┊", "text", "step", f"{step:,}"))
+    layers = []
+    if parent := view.parent:
+        inherited = (line for line in drawn if line.series in parent.curves)
+        layers += [_layer(parent, line.series, lens, x, "muted") for line in inherited]
+        legend.append(LegendEntry("", "muted", f"parent to {view.first_step:,}"))
+    own = [_layer(view, line.series, lens, x, line.tone, line.tag) for line in drawn]
+    if is_sparse(drawn[0].series):
+        own += [dots(layer) for layer in own if len(layer.y) <= _MOST_DOTS]
+    y = scale_of(drawn[0].series).axis([*layers, *own], lens.log)
+    warning = _divergence(view, present) if can_diverge else ""
+    return Figure(x, y, [*layers, *own], legend, warning, cursor=step)
 
 
-def _layer(view: RunView, line: Line, scale: Scale, smooth: bool) -> Layer:
-    steps, values = _trend(view, line) if smooth else view.curves[line.series].extremes()
-    return Layer(steps, values * scale.factor, line.tone, tag=line.tag)
+def dots(line: Layer) -> Layer:
+    return Layer(line.x, line.y, line.tone, "points", "•")
 
 
-def _latest(view: RunView, line: Line, scale: Scale) -> str:
-    return scale.value(_trend(view, line)[1][-1] * scale.factor)
+def _steps(view: RunView) -> Axis:
+    before = _OF_PARENT * view.entry.spec.train.steps if view.parent else 0
+    return steps_axis(max(0, view.first_step - before), view.last_step)
 
 
-def _trend(view: RunView, line: Line) -> tuple[Floats, Floats]:
-    curve = view.curves[line.series]
-    return curve.means() if line.sparse else curve.smoothed()
+def _layer(view: RunView, series: str, lens: Lens, x: Axis, tone: Tone, tag: str = "") -> Layer:
+    steps, values = view.points(series, lens)
+    values = scale_of(series).placed(values, lens.log)
+    shown = (steps >= x.low) & (steps <= x.high) & np.isfinite(values)
+    return Layer(steps[shown], values[shown], tone, tag=tag)
 
 
-def _whole_step(step: float) -> str:
-    return short_number(step) if step == round(step) else ""
+def _reading(view: RunView, line: Line, lens: Lens, step: int | None) -> str:
+    parent = view.parent
+    if step is not None and step <= view.first_step and parent and line.series in parent.curves:
+        view = parent
+    value = view.value_at(line.series, math.inf if step is None else step, lens)
+    if value is None and step is not None:
+        return "-"
+    is_defined = value is not None and math.isfinite(value)
+    return scale_of(line.series).value(value or 0) if is_defined else "undefined"
+
+
+def _divergence(view: RunView, lines: Sequence[Line]) -> str:
+    undefined = (view.curves[line.series].first_undefined for line in lines)
+    first = min((step for step in undefined if step is not None), default=None)
+    return "" if first is None else f"diverged at step {view.first_step + first:,}"

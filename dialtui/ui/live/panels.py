@@ -1,20 +1,20 @@
 """The plots of Live, the most important first. They know series by name, and no method."""
 
-import itertools
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from dialtui.ui.live.curves import ACCURACY, FROM_ZERO, SHARE, Line, Scale, curves_figure
+from dialtui.ui.live.curves import Line, curves_figure
 from dialtui.ui.live.feature_map import feature_map_figure
 from dialtui.ui.live.histogram import histogram_figure, paint_histogram
 from dialtui.ui.live.run_view import RunView
-from dialtui.ui.plots.figure import Figure, Tone
+from dialtui.ui.plots.figure import Figure, look
 from dialtui.ui.plots.frame import Painter
+from dialtui.ui.plots.lens import Lens
 from dialtui.ui.plots.plotext_adapter import paint
 
-Drawing = Callable[[RunView, bool], Figure | None]  # the flag asks for smoothing
+Drawing = Callable[[RunView, Lens], Figure | None]
 
 
 @dataclass(frozen=True)
@@ -31,30 +31,28 @@ class Panel:
         return not view.has_trained or any(n.startswith(self.expected_with) for n in view.curves)
 
 
-def _curves(scale: Scale, *lines: Line, can_diverge: bool = False) -> Drawing:
-    return lambda view, smooth: curves_figure(view, lines, scale, smooth, can_diverge)
+def _curves(*lines: Line, can_diverge: bool = False) -> Drawing:
+    return lambda view, lens: curves_figure(view, lines, lens, can_diverge)
 
 
 def _snapshot(key: str, figure: Callable[[dict[str, Any]], Figure | None]) -> Drawing:
-    return lambda view, smooth: figure(view.snapshot[key]) if view.snapshot.get(key) else None
+    return lambda view, lens: figure(view.snapshot[key]) if view.snapshot.get(key) else None
 
 
-def _validation(view: RunView, smooth: bool) -> Figure | None:
+def _validation(view: RunView, lens: Lens) -> Figure | None:
     matches = (re.fullmatch(r"val/accuracy_(\d+)shot", name) for name in view.curves)
     shots = sorted(int(match[1]) for match in matches if match)
-    tones: tuple[Tone, ...] = ("first", "second", "third", "fourth")
     lines = [
-        Line(f"val/accuracy_{shot}shot", f"{shot}-shot", tag, tone, sparse=True)
-        for shot, tag, tone in zip(shots, "ABCDEFGHIJKLMNOPQRST", itertools.cycle(tones))
+        Line(f"val/accuracy_{shot}shot", f"{shot}-shot", *look(number))
+        for number, shot in enumerate(shots)
     ]
-    return curves_figure(view, lines, ACCURACY, smooth)
+    return curves_figure(view, lines, lens)
 
 
 PANELS = (
     Panel(
         "Losses",
         _curves(
-            FROM_ZERO,
             Line("loss/total", "total", "T", "third"),
             Line("loss/primary", "primary", "P", "first"),
             Line("loss/auxiliary", "auxiliary", "A", "second"),
@@ -66,7 +64,6 @@ PANELS = (
     Panel(
         "Cleansing",
         _curves(
-            SHARE,
             Line("cleansing/precision", "precision", "P", "third", absent="unknown"),
             Line("cleansing/chance", "chance", "C", "muted"),
             Line("cleansing/recall", "recall", "R", "second", absent="unknown"),
@@ -78,7 +75,6 @@ PANELS = (
     Panel(
         "Critic's Wasserstein estimate",
         _curves(
-            FROM_ZERO,
             Line("critic/estimate", "estimate", "W", "fourth"),
             Line("critic/gradient_norm", "gradient", "", "muted"),
             can_diverge=True,
@@ -97,9 +93,8 @@ PANELS = (
     Panel(
         "Exact W1 over its floor",
         _curves(
-            FROM_ZERO,
-            Line("w1/exact", "exact", "W", "fourth", sparse=True),
-            Line("w1/floor", "floor", "F", "muted", sparse=True),
+            Line("w1/exact", "exact", "W", "fourth"),
+            Line("w1/floor", "floor", "F", "muted"),
         ),
         "Not measured yet.",
         expected_with="critic/",

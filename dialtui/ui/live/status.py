@@ -6,26 +6,18 @@ from textual.content import Content
 
 from dialtui.phrases import duration
 from dialtui.runs.folder import Status
+from dialtui.ui.damage import UNREADABLE, reason
 from dialtui.ui.live.run_view import RunView
 from dialtui.ui.live.watch import Watch
-from dialtui.ui.words import MUTED, bar, joined, plain
+from dialtui.ui.states import LOOKS, marked
+from dialtui.ui.words import MUTED, bar, clickable, joined, plain
 
-_LOOKS = {
-    "queued": ("○", MUTED),
-    "running": ("●", "$primary"),
-    "done": ("✓", "$success"),
-    "stopped": ("■", "$warning"),
-    "failed": ("✗", "$error"),
-    "interrupted": ("!", "$error"),
-    "missing-data": ("?", "$warning"),
-}
 _MOST_MARKS = 12
 
 
 def headline(watch: Watch, view: RunView) -> Content:
     assert watch.plan is not None
     status, request = watch.status, view.entry.request
-    mark, style = _LOOKS[status.state]
     word = status.phase if status.state == "running" and status.phase else status.state
     if status.state == "running" and view.run.stop_path.exists():
         word = "stopping"
@@ -34,7 +26,7 @@ def headline(watch: Watch, view: RunView) -> Content:
     saw_test = request and request.saw_test_images
     return joined(
         [
-            plain(f"{mark} {word}", f"bold {style}"),
+            marked(status.state, word).stylize("bold"),
             plain("saw test images" if saw_test else "", "$warning"),
             plain(view.entry.title, "bold"),
             plain(watch.plan.experiment.name, MUTED),
@@ -51,30 +43,30 @@ def sweep_marks(watch: Watch) -> Content:
     first = max(0, min(watch.position - _MOST_MARKS // 2, count - _MOST_MARKS))
     marks = []
     for position, status in enumerate(watch.statuses[first : first + _MOST_MARKS], first):
-        mark, style = _LOOKS[status.state]
-        marks.append(plain(f"[{mark}]" if position == watch.position else mark, style))
+        mark, style = LOOKS[status.state]
+        shown = plain(f"[{mark}]" if position == watch.position else mark, style)
+        marks.append(clickable(shown, f"screen.other_run({position - watch.position})"))
     return Content.assemble(plain(f"run {watch.position + 1:,} of {count:,} "), *marks)
 
 
 def detail(watch: Watch, view: RunView, width: int) -> Content:
     """The test result, or the progress towards it."""
     try:
-        metrics = view.run.metrics()
-    except (OSError, ValueError) as error:
-        return plain(f"Cannot read the result: {error}", "$error")
-    if metrics:
-        return _result(metrics, view.entry.spec.eval.shots)
+        if metrics := view.run.metrics():
+            return _result(metrics, view.entry.spec.eval.shots)
+    except UNREADABLE as error:
+        return plain(f"Cannot read the result: {reason(error)}", "$error")
     status, steps = watch.status, view.entry.spec.train.steps
     facts = [f"{status.step:,}/{steps:,}", *(_pace(status) if status.active else []), status.device]
     figures = joined(map(plain, facts))
     room = max(8, min(width // 2, width - 62, width - figures.cell_length - 1))
-    return bar(status.step / max(steps, 1), room, style=_LOOKS[status.state][1]) + " " + figures
+    return bar(status.step / max(steps, 1), room, style=LOOKS[status.state][1]) + " " + figures
 
 
 def trouble(watch: Watch, view: RunView) -> Content:
     status = watch.status
-    if watch.problem:
-        return plain(watch.problem, "$error")
+    if problem := watch.problem or view.problem:
+        return plain(problem, "$error")
     if _is_deleted(view):
         return plain("This run's folder has been deleted; r trains it again.", "$error")
     if status.state in ("failed", "interrupted"):

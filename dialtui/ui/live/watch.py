@@ -1,13 +1,13 @@
 """The experiment being watched: the state of each run, and which run is shown."""
 
-from dialtui.errors import InputError
 from dialtui.runs import history
-from dialtui.runs.folder import Status
+from dialtui.runs.folder import Run, Status
 from dialtui.runs.plan import Plan, PlannedRun
-from dialtui.ui.live.run_view import RunView
+from dialtui.ui.damage import UNREADABLE, reason
+from dialtui.ui.experiments import last_launch
 
 # A long sweep's idle runs are looked at in turns.
-RUNS_A_POLL = 50
+RUNS_A_POLL = 10
 
 
 class Watch:
@@ -18,58 +18,65 @@ class Watch:
         self.statuses: list[Status] = []
         self.position = 0
         self.following = True
-        self.smooth = True
         self.problem = ""  # with reading the files
-        self._view: RunView | None = None
         self._turn = 0
+        self._launch_seen: int | None = None
 
     def open(self, plan: Plan, attached: bool = False) -> None:
         self.plan, self.attached, self.entries = plan, attached, plan.distinct
-        self.position, self.following, self._view = 0, True, None
+        self.position, self.following, self.problem = 0, True, ""
         self.statuses = [Status("queued")] * len(self.entries)
+        self._launch_seen = last_launch()
         self.poll(every_run=True)
 
-    def open_latest(self) -> None:
+    def open_run(self, run: Run) -> None:
+        """Within the experiment if it is one of its runs, or else alone."""
+        if run.id not in self._ids():
+            self.open(history.plan_of(run), attached=True)
+        self.position, self.following = self._ids().index(run.id), False
+
+    def notice_launches(self) -> str:
+        """Go over to what any terminal has just launched. While attached, only say so."""
+        if (launch := last_launch()) == self._launch_seen:
+            return ""
+        self._launch_seen = launch
         try:
             plan = history.latest()
-        except (InputError, OSError, ValueError) as error:
-            self.problem = f"Cannot read the latest experiment: {error}"
-            return
-        if plan and not (self.plan and self.plan.id == plan.id):
-            self.open(plan)
+        except UNREADABLE as error:
+            self.problem = f"Cannot read the latest experiment: {reason(error)}"
+            return ""
+        # Resuming some of the runs that are being watched is no news.
+        if not plan or {run.id for run in plan.runs} <= set(self._ids()):
+            return ""
+        if self.attached:
+            return f"{plan.experiment.name} has been launched; e opens it."
+        self.open(plan)
+        return ""
 
     def poll(self, every_run: bool = False) -> None:
         if not self.entries:
             return
-        due = {self.position, *self._running()}
         turns = len(self.entries) if every_run else RUNS_A_POLL
+        queued = [n for n, status in enumerate(self.statuses) if status.state == "queued"]
+        due = {self.position, *self._running(), *queued[:2]}
         due |= {(self._turn + n) % len(self.entries) for n in range(turns)}
         self._turn += turns
-        self.problem = ""
         for position in due:
             try:
                 self.statuses[position] = self.entries[position].status()
-            except (OSError, ValueError) as error:
-                message = f"Cannot read the run's status: {error}"
+            except UNREADABLE as error:
+                message = f"Cannot read the run's status: {reason(error)}"
                 self.statuses[position] = Status("interrupted", message=message)
         running = self._running()
         if self.following and running and self.position not in running:
             self.position = running[0]
 
-    def read(self) -> RunView | None:
-        """The run that is shown, up to date."""
-        if not self.entries:
-            return None
-        if self._view is None or self._view.entry is not self.entries[self.position]:
-            self._view = RunView(self.entries[self.position])
-        try:
-            self._view.poll()
-        except (OSError, ValueError) as error:
-            self.problem = f"Cannot read the run's files: {error}"
-        return self._view
-
     def move(self, by: int) -> None:
         self.position, self.following = (self.position + by) % len(self.entries), False
+
+    @property
+    def entry(self) -> PlannedRun:
+        return self.entries[self.position]
 
     @property
     def status(self) -> Status:
@@ -82,6 +89,9 @@ class Watch:
     @property
     def resumable(self) -> bool:
         return any(not status.active and status.state != "done" for status in self.statuses)
+
+    def _ids(self) -> list[str]:
+        return [entry.run.id for entry in self.entries if entry.run]
 
     def _running(self) -> list[int]:
         return [n for n, status in enumerate(self.statuses) if status.state == "running"]

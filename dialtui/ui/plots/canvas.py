@@ -9,7 +9,8 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from dialtui.ui.plots.figure import BLANK, Cells, Figure, Tone
-from dialtui.ui.plots.frame import Painter, centred, framed
+from dialtui.ui.plots.frame import Painter, centred, framed, layout_of
+from dialtui.ui.words import MUTED, plain
 
 
 class Canvas(Widget):
@@ -21,6 +22,7 @@ class Canvas(Widget):
         self._painter = painter
         self._subject: Figure | str = ""
         self._cells: Cells = []
+        self._names = ("", "")
 
     def show(self, subject: Figure | str) -> None:
         """A figure, or a sentence on why there is none."""
@@ -30,8 +32,21 @@ class Canvas(Widget):
             self.refresh()
             return
         for y, (old, new) in enumerate(zip(before, self._cells, strict=True)):
-            if changed := [x for x, cell in enumerate(new) if cell != old[x]]:
+            if old != new:
+                changed = [x for x, cell in enumerate(new) if cell != old[x]]
                 self.refresh(Region(changed[0], y, changed[-1] - changed[0] + 1, 1))
+
+    def share_at(self, x: int) -> float:
+        """How far along the figure's horizontal axis a column of the widget lies."""
+        if isinstance(self._subject, str):
+            return 0
+        layout = layout_of(self._subject, *self.size)
+        return (x - layout.gutter) / max(1, layout.columns - 1)
+
+    def name_as(self, title: str, subtitle: str = "") -> None:
+        if (title, subtitle) != self._names:
+            self._names = (title, subtitle)
+            self.border_title, self.border_subtitle = plain(title), plain(subtitle, MUTED)
 
     def on_resize(self) -> None:
         self.show(self._subject)

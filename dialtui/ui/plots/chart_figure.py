@@ -8,6 +8,7 @@ from dialtui.ui.plots.axis import Axis, axis_around, percent
 from dialtui.ui.plots.figure import Figure, Layer, LegendEntry, look
 
 _SPREAD = 0.6  # of a category's room, shared by its series
+_NUDGE = 0.06  # of a numeric axis, likewise
 
 
 def chart_title(chart: Chart) -> str:
@@ -19,9 +20,8 @@ def chart_figure(chart: Chart) -> Figure:
     for number, (name, points) in enumerate(chart.series.items()):
         tag, tone = look(number)
         x, mean, deviation = np.array(points, float).T
-        if chart.categorical:
-            x += [_shift(chart, name, place) for place in x]
-        else:
+        x += [_shift(chart, name, place) for place in x]
+        if not chart.categorical:
             lines.append(Layer(x, mean, tone))
         for place, low, high in zip(x, mean - deviation, mean + deviation, strict=True):
             bars.append(Layer(np.array([place, place]), np.array([low, high]), tone, symbol="│"))
@@ -42,6 +42,7 @@ def _across(chart: Chart) -> Axis:
 
 
 def _shift(chart: Chart, name: str, place: float) -> float:
-    """Series that share a category stand side by side."""
+    """Series that share a place stand side by side, or their bars would hide each other."""
     sharing = [other for other, points in chart.series.items() if place in {p.x for p in points}]
-    return _SPREAD * ((sharing.index(name) + 0.5) / len(sharing) - 0.5)
+    room = _SPREAD if chart.categorical else _NUDGE * (max(chart.ticks) - min(chart.ticks))
+    return room * ((sharing.index(name) + 0.5) / len(sharing) - 0.5)

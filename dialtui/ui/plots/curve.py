@@ -9,7 +9,6 @@ from dialtui.ui.plots.axis import LARGEST
 from dialtui.ui.plots.figure import Floats
 
 MOST_BUCKETS = 512
-SMOOTHING_SHARE = 0.04  # of the run
 LEAST_SMOOTHING_STEPS = 10
 
 
@@ -17,8 +16,7 @@ class Curve:
     def __init__(self, last_step: int) -> None:
         self._width = 1 << (last_step // MOST_BUCKETS).bit_length()
         self._buckets = last_step // self._width + 1
-        window = max(LEAST_SMOOTHING_STEPS, SMOOTHING_SHARE * last_step)
-        self._window = np.ones(math.ceil(window / self._width))
+        self._last_step = last_step
         self._clear()
 
     def _clear(self) -> None:
@@ -35,6 +33,8 @@ class Curve:
         """Take in the points that are new. Start again if a resume replaced the old ones."""
         if _point(series, self._taken - 1) != self._last_taken:
             self._clear()
+        if len(series.steps) == self._taken:
+            return
         steps = np.array(series.steps[self._taken :], np.int64)
         values = np.array(series.values[self._taken :], np.float64)
         self._taken = len(series.steps)
@@ -54,11 +54,13 @@ class Curve:
         used = self._counts > 0
         return self._steps[used], self._sums[used] / self._counts[used]
 
-    def smoothed(self) -> tuple[Floats, Floats]:
-        """A trailing mean, so that what has been drawn stays where it is."""
+    def smoothed(self, share: float) -> tuple[Floats, Floats]:
+        """A trailing mean over a share of the run, so that what has been drawn stays put."""
+        steps = max(LEAST_SMOOTHING_STEPS, share * self._last_step)
+        window = np.ones(math.ceil(steps / self._width))
         used = self._counts > 0
         sums, counts = (
-            np.convolve(column, self._window)[: self._buckets][used]
+            np.convolve(column, window)[: self._buckets][used]
             for column in (self._sums, self._counts)
         )
         return self._steps[used], sums / counts

@@ -89,8 +89,11 @@ def _shade(body: Cells, figure: Figure, columns: int) -> None:
 
 def _fill_blanks(body: Cells, column: int, levels: range, cell: Cell) -> None:
     for level in levels:
-        if body[-1 - level][column][0] in " ░":
-            body[-1 - level][column] = cell
+        row = body[-1 - level]
+        if row[column][0] == cell[0] == "░":
+            row[column] = ("░", "muted")  # it belongs to neither alone
+        elif row[column][0] in " ░":
+            row[column] = cell
 
 
 def _tag_lines(body: Cells, figure: Figure, columns: int) -> None:

@@ -1,0 +1,40 @@
+"""Writing a file of the user's: where, and whether to replace what is there."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dialtui.errors import InputError
+from dialtui.phrases import some_of
+from dialtui.ui.dialogs.confirm import Confirm
+from dialtui.ui.dialogs.questions import Questions
+
+if TYPE_CHECKING:
+    from dialtui.ui.app import Workbench
+
+
+async def ask_where(
+    app: "Workbench",
+    title: str,
+    proposed: str,
+    write: Callable[[Path], object],
+    replaced: Callable[[Path], list[Path]] = lambda path: [path],
+) -> None:
+    """`replaced` gives the files that writing to a path would put in place."""
+
+    def read(answers: list[str]) -> Callable[[], object]:
+        if not (text := answers[0].strip()) or not text.isprintable():
+            raise InputError("Type a path.")
+        return partial(guarded, Path(os.path.abspath(os.path.expanduser(text))))
+
+    async def guarded(path: Path) -> None:
+        save = partial(app.attempt, partial(write, path), f"Saved {path}")
+        if taken := [str(file) for file in replaced(path) if os.path.lexists(file)]:
+            await app.push_screen(Confirm(title, f"Replace {some_of(taken)}?", save))
+        else:
+            save()
+
+    about = f"A relative path starts in {os.getcwd()}"
+    await app.push_screen(Questions(title, about, {"path": proposed}, read))

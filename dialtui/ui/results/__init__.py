@@ -1,0 +1,1 @@
+"""The screen of an experiment's table and charts."""

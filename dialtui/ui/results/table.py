@@ -1,0 +1,81 @@
+"""The experiment's table, which fills in as its runs end."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.content import Content
+
+from dialtui.report.charts import Chart, charts
+from dialtui.report.formats import text
+from dialtui.report.grids import BEST, notes
+from dialtui.report.results import Report, make_report
+from dialtui.runs.plan import Plan
+from dialtui.ui.background import Slow
+from dialtui.ui.damage import UNREADABLE, reason
+from dialtui.ui.live.watch import Watch
+from dialtui.ui.words import MUTED, Words, plain
+
+
+class Findings(NamedTuple):
+    lines: list[Content]
+    report: Report | None
+    charts: list[Chart]
+
+
+class ReportTable(VerticalScroll, can_focus=False):
+    BORDER_TITLE = "Results"
+
+    def __init__(self, on_news: Callable[[], object] = lambda: None) -> None:
+        super().__init__()
+        self._text, self._on_news = Words(), on_news
+        self._findings = Slow[Findings](self, self._take_news)
+        self._watch: Watch | None = None
+
+    @property
+    def findings(self) -> Findings | None:
+        return self._findings.answer
+
+    def compose(self) -> ComposeResult:
+        yield self._text
+
+    def on_resize(self) -> None:
+        self._take_news()
+
+    def show(self, watch: Watch) -> None:
+        self._watch = watch
+        width = self.size.width - 1  # less the scroll bar
+        if watch.plan and width > 0:
+            question = (watch.plan, [status.state for status in watch.statuses], width)
+            if findings := self._findings.ask(question, partial(_find, watch.plan, width)):
+                self._text.show(*findings.lines)
+
+    def _take_news(self) -> None:
+        if self._watch:
+            self.show(self._watch)
+            self._on_news()
+
+
+def _find(plan: Plan, width: int) -> Findings:
+    try:
+        report = make_report(plan)
+        return Findings(list(_lines(report, width)), report, charts(report))
+    except UNREADABLE as error:
+        return Findings([plain(f"Cannot read a result: {reason(error)}", "$error")], None, [])
+
+
+def _lines(report: Report, width: int) -> Iterator[Content]:
+    best = [result for result in report.results if result.best]
+    for result in best:
+        name = ", ".join(filter(None, (result.column, result.row)))
+        yield plain(
+            f"{BEST} Best by validation: {name} ({result.validation:.2f}%)", "bold $success"
+        )
+    remarks = notes(report)
+    rows = tuple(f"{result.row} {BEST}" for result in best)
+    for line in text.render(report, width).splitlines():
+        is_quiet = line in remarks or not line.strip("- ")
+        yield plain(line, "$success" if line.startswith(rows) else MUTED if is_quiet else "")
+    yield from (plain(note, "$warning") for note in report.plan.missing.values())

@@ -1,0 +1,1 @@
+"""The screen of the queue and of every stored run."""

@@ -1,0 +1,1 @@
+"""The screen of the images that a run distrusts."""
