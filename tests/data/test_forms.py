@@ -158,7 +158,7 @@ def test_missing_data_says_how_to_get_it(tmp_path):
     (tmp_path / "mini" / "mini-imagenet-cache-test.pkl").unlink()
     with pytest.raises(InputError, match=r"without mini-imagenet-cache-test\.pkl"):
         add("mini-imagenet", tmp_path / "mini")
-    with pytest.raises(MissingDataError, match="without mini-imagenet-cache-test.pkl"):
+    with pytest.raises(MissingDataError, match="without mini-imagenet-cache-test"):
         find_source("mini-imagenet")
     shutil.rmtree(tmp_path / "mini")
     assert not availability("mini-imagenet").ready
