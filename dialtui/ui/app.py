@@ -1,5 +1,6 @@
 """The workbench: its screens, the keys that work everywhere, and launching."""
 
+import asyncio
 import gc
 import sys
 import time
@@ -41,8 +42,6 @@ class Workbench(App[None], inherit_bindings=False):
     TITLE = "dialtui"
     CSS_PATH = "workbench.tcss"
     ENABLE_COMMAND_PALETTE = False  # ours treats names as text, and works in ASCII
-    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "-narrow"), (120, "-wide")]  # type: ignore[misc]
-    VERTICAL_BREAKPOINTS: ClassVar = [(0, "-short"), (36, "-tall")]  # type: ignore[misc]
     BINDINGS: ClassVar = [
         *(key(str(n), f"go('{mode}')", f"Go to {mode.title()}") for n, mode in enumerate(PAGES, 1)),
         key("ctrl+r", "launch", "Launch what Compose holds; finished runs are kept", "launch"),
@@ -64,11 +63,14 @@ class Workbench(App[None], inherit_bindings=False):
         self.model = Model(Draft(experiment), placement)
         self.MODES = {mode: partial(self._page, mode) for mode in PAGES}  # type: ignore[misc]
         self._ascii = AsciiOnly(needs_ascii() or self.model.appearance.ascii)
+        self._styled_in = self.model.appearance.theme
         super().__init__()
         self.register_theme(DARK)
         self.register_theme(LIGHT)
-        self.theme = self.model.appearance.theme
+        self.theme = self._styled_in
+        self.stylesheet.set_variables(self.get_css_variables())
         self.animation_level = "none"
+        self.first_frame = asyncio.Event()  # which nothing slow may delay
         self._survey = Slow[None](self, self._repaint)
         watch = self.model.watch
         if attach:
@@ -85,6 +87,12 @@ class Workbench(App[None], inherit_bindings=False):
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return DARK.variables
 
+    def refresh_css(self, animate: bool = True) -> None:
+        # Textual would read the styles twice more before the first frame.
+        if self.theme != self._styled_in:
+            self._styled_in = self.theme
+            super().refresh_css(animate)
+
     def get_line_filters(self) -> Sequence[LineFilter]:
         # For NO_COLOR, Textual would still paint in greys.
         filters = [NoColor()] if self.no_color else list(super().get_line_filters())
@@ -95,6 +103,13 @@ class Workbench(App[None], inherit_bindings=False):
         self.set_interval(REFRESH_SECONDS, self.sync)
         if self._launch_at_once:
             await self.action_launch()
+
+    def post_display_hook(self) -> None:
+        if self.first_frame.is_set() or self._batch_count:
+            return
+        if isinstance(self.screen, Page) and self.screen.is_laid_out:
+            self.first_frame.set()
+            self.call_later(self.sync)
 
     def sync(self) -> None:
         model = self.model

@@ -25,7 +25,7 @@ DARK = Theme(
     foreground="#e4e4e4",
     background="#121212",
     surface="#1c1c1c",
-    panel="#303030",
+    panel="#262626",
     variables={"muted": "#949494", "rule": "#585858", "input-selection-background": "#005f87"},
 )
 LIGHT = Theme(

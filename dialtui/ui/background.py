@@ -2,11 +2,16 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
-from typing import Generic, TypeVar
+from functools import partial
+from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
 from textual.dom import DOMNode
+from textual.worker import Worker
+
+if TYPE_CHECKING:
+    from dialtui.ui.app import Workbench
 
 Result = TypeVar("Result")
 
@@ -26,6 +31,11 @@ async def in_background(work: Callable[[], Result]) -> Result:
     return await asyncio.wrap_future(future)
 
 
+def spawn(owner: DOMNode, task: Callable[[], Awaitable[None]]) -> Worker[None]:
+    """Given as a function, since a coroutine that quitting forestalls would print a warning."""
+    return owner.run_worker(task)  # type: ignore[arg-type]
+
+
 class Slow(Generic[Result]):
     """The latest answer of slow work. One at a time, so that a held key builds no backlog."""
 
@@ -39,15 +49,13 @@ class Slow(Generic[Result]):
         """Start the work unless its answer is known. Until it ends, the last answer stands."""
         if question != self.question and not self._busy:
             self._busy = True
-            self._owner.call_after_refresh(self._start, question, work)
+            spawn(self._owner, partial(self._settle, question, work))
         return self.answer
 
-    def _start(self, question: object, work: Callable[[], Result]) -> None:
-        async def settle() -> None:
-            self.answer, self.question, self._busy = await in_background(work), question, False
-            self._on_answer()
-
-        self._owner.run_worker(settle)  # type: ignore[arg-type]
+    async def _settle(self, question: object, work: Callable[[], Result]) -> None:
+        await cast("Workbench", self._owner.app).first_frame.wait()
+        self.answer, self.question, self._busy = await in_background(work), question, False
+        self._on_answer()
 
 
 class Activity:

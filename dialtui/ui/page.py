@@ -15,6 +15,8 @@ from dialtui.ui.words import MUTED, Words, plain
 if TYPE_CHECKING:
     from dialtui.ui.app import Workbench
 
+WIDE, TALL = 120, 36
+
 
 class Page(Screen[None], inherit_bindings=False):
     ABOUT: ClassVar[str]  # for the help
@@ -28,6 +30,10 @@ class Page(Screen[None], inherit_bindings=False):
         self._header, self._keys = Words(id="header"), KeyLine()
         self._composed = False
 
+    @property
+    def is_laid_out(self) -> bool:
+        return self._composed and self._header.size.width > 0
+
     def body(self) -> ComposeResult:
         raise NotImplementedError
 
@@ -40,6 +46,7 @@ class Page(Screen[None], inherit_bindings=False):
         yield from ()
 
     def compose(self) -> ComposeResult:
+        self._class_by_size()
         yield self._header
         yield self.notice
         yield from self.body()
@@ -53,6 +60,7 @@ class Page(Screen[None], inherit_bindings=False):
         self.sync()
 
     def on_resize(self) -> None:
+        self._class_by_size()
         self.call_after_refresh(self.sync)
 
     def sync(self) -> None:
@@ -78,3 +86,9 @@ class Page(Screen[None], inherit_bindings=False):
             headline = watch.problem or "Nothing has been launched yet."
             self.say_instead(headline, "ctrl+r launches what Compose holds.")
         return bool(watch.entries) and not launching
+
+    def _class_by_size(self) -> None:
+        """Textual's breakpoints come after the widgets, which would then be styled twice."""
+        width, height = self.app.size
+        self.set_class(width >= WIDE, "-wide")
+        self.set_class(height >= TALL, "-tall")

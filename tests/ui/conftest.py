@@ -16,7 +16,7 @@ from dialtui.spec.preset_files import load_preset
 from dialtui.ui.app import Workbench
 from dialtui.ui.compose import plan_box
 
-PATIENCE_SECONDS = 60  # ends a hung test; nothing is timed against it
+PATIENCE_SECONDS = 90  # ends a hung test; nothing is timed against it
 CHARACTERS = {"space": " ", "slash": "/", "question_mark": "?"}
 
 

@@ -77,9 +77,8 @@ def test_colours_stay_apart_among_sixteen(theme):
         return {Color.parse(colour).downgrade(ColorSystem.STANDARD).number for colour in colours}
 
     assert len(among_sixteen(series)) == len(series)
-    written = [*series, theme.foreground, theme.variables["muted"]]
+    written = [*series, theme.foreground, theme.variables["muted"], theme.variables["rule"]]
     assert not among_sixteen(written) & among_sixteen(behind)
-    assert among_sixteen([theme.variables["rule"]]) != among_sixteen([theme.background])
 
 
 async def test_the_palette_switches_theme_and_ascii_and_they_are_remembered(workbench, quickstart):

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from dialtui.locks import try_lock
 from dialtui.runs import control
 from dialtui.runs.folder import Run, Status, stored_runs
 from dialtui.ui.plots.lens import Lens
@@ -62,16 +63,23 @@ async def test_nothing_is_deleted_without_a_yes(workbench, plan):
         assert len(stored_runs()) == 2
 
 
-async def test_only_unfinished_runs_are_resumed(workbench, plan, monkeypatch):
+async def test_only_active_runs_are_stopped_and_only_unfinished_ones_resumed(
+    workbench, plan, monkeypatch
+):
     launched = []
     monkeypatch.setattr(control, "launch", lambda plan, _: launched.append(plan.runs[0].id))
     plan.runs[1].result_path.unlink()
     plan.runs[1].write_status(Status("failed", message="out of memory"))
-    async with workbench(plan.experiment) as user:
-        await user.press("3")
-        await user.sees("✗ failed")
-        await user.press("a", "r")
-        await user.waits_until(lambda: launched == [plan.runs[1].id])
+    plan.runs[2].result_path.unlink()
+    plan.runs[2].write_status(Status("running", 25))
+    with try_lock(plan.runs[2].lease_path):
+        async with workbench(plan.experiment) as user:
+            await user.press("3")
+            await user.sees("✗ failed", "● running 25%")
+            await user.press("a", "r", "s")
+            await user.waits_until(lambda: launched == [plan.runs[1].id])
+            await user.waits_until(plan.runs[2].stop_path.exists)
+    assert [run for run in plan.runs if run.stop_path.exists()] == [plan.runs[2]]
 
 
 @pytest.mark.parametrize(

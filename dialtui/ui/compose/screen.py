@@ -11,6 +11,7 @@ from textual.content import Content
 
 from dialtui.errors import InputError
 from dialtui.spec.command_line import command_line
+from dialtui.ui.background import spawn
 from dialtui.ui.compose.bands import bands_of, with_new_band, without_band
 from dialtui.ui.compose.editor import Editor
 from dialtui.ui.compose.fields import Field
@@ -34,7 +35,6 @@ class ComposeScreen(Page):
         "Compose holds a draft of the next experiment, saved at every change. The common settings "
         "come first, and all the others below them. Any field with several values is a sweep."
     )
-    AUTO_FOCUS = "Row"
     BINDINGS: ClassVar = [
         key("up", "move(-1)"),
         key("down", "move(1)", "Move between the fields", shown_as="↑↓"),
@@ -70,7 +70,8 @@ class ComposeScreen(Page):
         yield self._editor
 
     def on_mount(self) -> None:
-        self.call_after_refresh(self._add_other_settings)
+        self.set_focus(self.query(Row).first(), scroll_visible=False)
+        self._other_settings = spawn(self, self._add_other_settings)
 
     def on_row_changed(self) -> None:
         self.sync()
@@ -124,12 +125,15 @@ class ComposeScreen(Page):
 
     async def action_move(self, by: int) -> None:
         await self.finish_typing()
-        self.focus_next(Row) if by > 0 else self.focus_previous(Row)
+        # Textual's own order goes by position, which keys typed ahead of the first frame lack.
+        rows, row = [row for row in self.query(Row) if row.display], self._row()
+        self.set_focus(rows[(rows.index(row) + by) % len(rows) if row in rows else 0])
+        self.sync()  # now, so that the help comes in the same frame
 
     async def action_cross(self) -> None:
         await self.finish_typing()
         if self._is_in_noise():
-            self.set_focus(self._left_from or self.query_one(Row))
+            self.set_focus(self._left_from or self.query(Row).first())
             return
         self._left_from, draft = self._row(), self.model.draft
         amounts = (
@@ -152,6 +156,7 @@ class ComposeScreen(Page):
     async def action_find(self) -> None:
         from dialtui.ui.dialogs.chooser import Chooser
 
+        await self._other_settings.wait()
         await self.app.push_screen(Chooser("Find a setting", list(self.commands())))
 
     async def action_open(self) -> None:
@@ -203,7 +208,9 @@ class ComposeScreen(Page):
 
     async def _add_other_settings(self) -> None:
         """They lie below the first frame, which need not wait for them."""
-        await self._form.mount_all(self._boxes(OTHERS, _LONG_LABEL_WIDTH))
+        await self.app.first_frame.wait()
+        for box in self._boxes(OTHERS, _LONG_LABEL_WIDTH):
+            await self._form.mount(box)  # one at a time, with keys answered in between
         self.sync()
 
     def _show_band(self) -> None:

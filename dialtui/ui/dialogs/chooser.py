@@ -13,7 +13,7 @@ from dialtui.ui.listing import Listing, within
 from dialtui.ui.words import MUTED, Words, plain
 
 _PAGE = 10
-_WIDEST_LABEL = 30
+_WIDEST_LABEL = 60
 
 
 class Chooser(Dialog):

@@ -10,6 +10,7 @@ from textual.events import Click
 from textual.message import Message
 from textual.widget import Widget
 
+from dialtui.ui.background import spawn
 from dialtui.ui.damage import UNREADABLE, reason
 from dialtui.ui.live.panels import PANELS, Panel
 from dialtui.ui.live.run_view import RunView
@@ -49,7 +50,7 @@ class Board(Grid):
         yield self._table
 
     def on_mount(self) -> None:
-        self.run_worker(self._keep_drawing())
+        spawn(self, self._keep_drawing)
 
     def on_click(self, click: Click) -> None:
         clicked = next(
@@ -92,8 +93,9 @@ class Board(Grid):
                 wanted = [panel for panel in PANELS if figures[panel] or panel.is_expected(view)]
                 self._wanted = [*(self._canvases[panel] for panel in wanted), self._table]
             self._arrange()
+            note = lens.title or f"parent to {view.first_step:,} in grey" * bool(view.parent)
             for panel, canvas in self._canvases.items():
-                canvas.name_as(panel.title, lens.title * (canvas is self._chosen))
+                canvas.name_as(panel.title, note * (canvas is self._chosen))
                 if canvas.display:
                     self._undrawn[canvas] = figures[panel] or panel.waiting
             self._has_undrawn.set()

@@ -45,7 +45,6 @@ def curves_figure(
     if parent := view.parent:
         inherited = (line for line in drawn if line.series in parent.curves)
         layers += [_layer(parent, line.series, lens, x, "muted") for line in inherited]
-        legend.append(LegendEntry("", "muted", f"parent to {view.first_step:,}"))
     own = [_layer(view, line.series, lens, x, line.tone, line.tag) for line in drawn]
     if is_sparse(drawn[0].series):
         own += [dots(layer) for layer in own if len(layer.y) <= _MOST_DOTS]

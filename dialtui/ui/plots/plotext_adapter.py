@@ -57,6 +57,9 @@ def _painted(layers: tuple[_Dots, ...], width: int, height: int) -> Cells:
 def _dots(layer: Layer, figure: Figure, width: int, height: int) -> _Dots:
     # One NaN aborts the process inside plotext, and a point far outside the limits stalls it.
     finite = np.isfinite(layer.x) & np.isfinite(layer.y)
+    # A line that opens above the plot comes in from the top, instead of lying along it.
+    if len(within := np.flatnonzero(layer.y <= figure.y.high)):
+        finite[: max(0, within[0] - 1)] = False
     x, y = (
         ((values.clip(axis.low, axis.high) - axis.low) / (axis.high - axis.low) * dots).round()
         / dots

@@ -19,8 +19,6 @@ from dialtui.ui.plots.plotext_adapter import paint, warm_up
 from dialtui.ui.results.export import export_options
 from dialtui.ui.results.table import ReportTable
 
-_WIDE = 120
-
 
 class ResultsScreen(Page):
     ABOUT = (
@@ -87,7 +85,7 @@ class ResultsScreen(Page):
         return self._table.findings.charts if self._table.findings else []
 
     def _across(self) -> int:
-        return 2 if self.size.width >= _WIDE else 1
+        return 2 if self.has_class("-wide") else 1
 
     def _show_charts(self, charts: list[Chart]) -> None:
         across = self._across()
