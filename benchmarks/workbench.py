@@ -33,7 +33,8 @@ from dialtui.runs import control, history
 from dialtui.runs.estimate import machine_pace
 from dialtui.runs.events import EventWriter
 from dialtui.runs.folder import Run
-from dialtui.runs.plan import Plan, make_plan
+from dialtui.runs.plan import Plan
+from dialtui.runs.planning import make_plan
 from dialtui.runs.tickets import Placement
 from dialtui.spec.preset_files import load_preset
 

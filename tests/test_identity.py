@@ -4,7 +4,7 @@ import pytest
 from builders import experiment, picture, write_dataset
 
 from dialtui.data.library import Library
-from dialtui.runs.plan import make_plan
+from dialtui.runs.planning import make_plan
 
 
 def id_of(settings):

@@ -20,7 +20,7 @@ from dialtui.report.grids import grids, notes
 from dialtui.report.results import make_report
 from dialtui.runs import history
 from dialtui.runs.folder import Status
-from dialtui.runs.plan import make_plan
+from dialtui.runs.planning import make_plan
 from dialtui.spec.assignments import apply_assignments
 from dialtui.spec.experiment import Experiment
 from dialtui.spec.preset_files import load_preset, save_preset
@@ -137,12 +137,14 @@ def test_any_sweep_has_a_table_and_a_chart():
         gain = 10 * entry.spec.method.gamma if entry.spec.method.name == "dial" else 0
         finish(entry, 50 + gain, validation=50 + gain)
     report = make_report(plan)
-    assert [row[:3] for row in grids(report)[0].rows if "DIAL" in row[0]] == [
+    assert [row[:3] for row in grids(report)[0].rows] == [
+        ["ProtoNet", "50.00 ± 0.00", ""],
         ["DIAL, γ=0.3 *", "53.00 ± 0.00", "+3.00 ± 0.00"],
         ["DIAL, γ=0.1", "51.00 ± 0.00", "+1.00 ± 0.00"],
     ]
     chart = charts(report)[0]
     assert (chart.x_title, chart.categorical) == ("γ", False)
+    assert chart.series["ProtoNet"] == [Point(0.1, 50, 0), Point(0.3, 50, 0)]
     assert chart.series["DIAL"] == [Point(0.1, 51, 0), Point(0.3, 53, 0)]
 
 

@@ -13,7 +13,8 @@ from dialtui.headless.console import say
 from dialtui.headless.progress import counting
 from dialtui.phrases import counted, roughly
 from dialtui.runs.estimate import machine_pace, seconds_left
-from dialtui.runs.plan import Plan, make_plan
+from dialtui.runs.plan import Plan
+from dialtui.runs.planning import make_plan
 from dialtui.runs.tickets import Placement
 from dialtui.spec.experiment import Experiment
 from dialtui.spec.preset_files import load_preset

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from dialtui.report.grids import SAW_TEST
-from dialtui.report.results import Report, Result
+from dialtui.report.points import Report, Result
 from dialtui.runs.titles import axis_title, describe, label_title, method_title, value_title
 from dialtui.spec.settings import flatten
 
@@ -33,7 +33,7 @@ def charts(report: Report) -> list[Chart]:
         if axis and axis != x
     ]
     panels: dict[str, list[Result]] = {}
-    for result in report.results:
+    for result in report.points:
         name = ", ".join(_panel_title(result, axis) for axis in dict.fromkeys(panel_axes))
         panels.setdefault(name, []).append(result)
     drawn = (
@@ -46,7 +46,7 @@ def charts(report: Report) -> list[Chart]:
 
 def _x_axis(report: Report) -> str:
     experiment = report.plan.experiment
-    swept = [axis for axis in report.results[0].labels if len(experiment.values(axis)) > 1]
+    swept = [axis for axis in report.points[0].labels if len(experiment.values(axis)) > 1]
     tuned = [axis for axis in swept if axis not in ("method.name", *report.column_axes)]
     across = [axis for axis in reversed(report.column_axes) if axis in swept]
     return experiment.layout.x or next(iter(tuned + across), "method.name")

@@ -43,7 +43,7 @@ def notes(report: Report) -> list[str]:
     )
     unfinished = sum((result.unfinished for result in results), Counter())
     baselines = list(dict.fromkeys(result.baseline.row for result in results if result.baseline))
-    baseline = baselines[0] if len(baselines) == 1 else "the matching row that has none"
+    baseline = baselines[0] if len(baselines) == 1 else "the matching baseline"
     lines = {
         "Test accuracy in percent: mean ± standard deviation over seeds.": max(seeds) > 1,
         "Test accuracy in percent. With one seed, ± is the 95% interval over episodes.": 1 in seeds,

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from statistics import fmean
 from typing import Any
 
@@ -67,7 +68,15 @@ class Result:
 class Report:
     plan: Plan
     column_axes: list[str]
-    results: list[Result]
+    points: list[Result]  # one for each point of the sweep
+
+    @cached_property
+    def results(self) -> list[Result]:
+        """Without the points that differ only in settings that their method ignores."""
+        first: dict[tuple[object, ...], Result] = {}
+        for point in self.points:
+            first.setdefault((point.row, point.column, _ids(point)), point)
+        return list(first.values())
 
     @property
     def title(self) -> str:

@@ -24,7 +24,7 @@ def record(plan: Plan) -> None:
         for entry in plan.entries
     ]
     write_stored(
-        _folder() / f"{plan.id}.json",
+        experiments_folder() / f"{plan.id}.json",
         {
             "name": plan.experiment.name,
             "experiment": plan.experiment.document(),
@@ -37,13 +37,15 @@ def record(plan: Plan) -> None:
 
 def latest() -> Plan | None:
     """The experiment that was launched last."""
-    paths = sorted(_folder().glob("*.json"), key=lambda path: path.stat().st_mtime_ns)
+    paths = sorted(experiments_folder().glob("*.json"), key=lambda path: path.stat().st_mtime_ns)
     return _load(paths[-1]) if paths else None
 
 
 def find(prefix: str) -> Plan:
     """The experiment with this id, or the run as an experiment of one. A prefix will do."""
-    experiments = {p.stem: p for p in _folder().glob("*.json") if p.stem.startswith(prefix)}
+    experiments = {
+        p.stem: p for p in experiments_folder().glob("*.json") if p.stem.startswith(prefix)
+    }
     runs = {run.id: run for run in stored_runs() if run.id.startswith(prefix)}
     matches = [*experiments, *runs]
     if not matches or not prefix:
@@ -59,7 +61,7 @@ def plan_of(run: Run) -> Plan:
     return Plan(experiment, [PlannedRun({}, request.spec, run, request)], [], {})
 
 
-def _folder() -> Path:
+def experiments_folder() -> Path:
     return home() / "experiments"
 
 

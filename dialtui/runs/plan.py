@@ -1,20 +1,13 @@
-"""From an experiment to the runs that it needs, with everything checked before any starts."""
+"""An experiment with the run of each point of its sweep."""
 
-import functools
 from dataclasses import dataclass
 from typing import Any
 
-from dialtui.data.library import Library
-from dialtui.data.source import find_source
-from dialtui.errors import InputError, MissingDataError
 from dialtui.runs.folder import Request, Run, Status
-from dialtui.runs.forks import Parent, check_fork, read_parent
-from dialtui.runs.identity import digest, run_id
+from dialtui.runs.identity import digest
 from dialtui.runs.titles import describe
 from dialtui.spec.experiment import Experiment
-from dialtui.spec.needs import named_datasets
 from dialtui.spec.schema import RunSpec
-from dialtui.stored import read_stored
 
 
 @dataclass(frozen=True)
@@ -56,53 +49,3 @@ class Plan:
     @property
     def runs(self) -> list[Run]:
         return [entry.run for entry in self.distinct if entry.run]
-
-
-def make_plan(experiment: Experiment, library: Library) -> Plan:
-    """Slow the first time that a dataset is used, since a run's id depends on its pixels."""
-    entries = []
-    notes: dict[str, None] = {}
-    parent_of = functools.cache(read_parent)
-    for cell in experiment.cells():
-        parent = parent_of(cell.spec.train.parent) if cell.spec.train.parent else None
-        try:
-            request, skipped = _request(cell.spec, library, parent)
-        except MissingDataError:
-            entries.append(PlannedRun(cell.labels, cell.spec, None, None))
-            continue
-        except InputError as error:
-            groups = [f"{axis} {cell.labels[axis]}" for axis in experiment.groups]
-            if groups:
-                raise InputError(f"For {', '.join(groups)}: {error}", error.key) from None
-            raise
-        run = Run(run_id(request.spec, request.fingerprints))
-        read_stored(run.spec_path)  # refuses a folder of a newer format
-        entries.append(PlannedRun(cell.labels, request.spec, run, request))
-        notes |= dict.fromkeys(skipped)
-    return Plan(experiment, entries, list(notes), _missing(entries))
-
-
-def _missing(entries: list[PlannedRun]) -> dict[str, str]:
-    """All that is missing, though a run stops looking at the first."""
-    missing = {}
-    for name in named_datasets([entry.spec for entry in entries if not entry.run]):
-        try:
-            find_source(name)
-        except MissingDataError as error:
-            missing[name] = str(error)
-    return missing
-
-
-def _request(spec: RunSpec, library: Library, parent: Parent | None) -> tuple[Request, list[str]]:
-    train = spec.train.model_copy(update={"first_step": parent.step if parent else 0})
-    spec = spec.model_copy(update={"train": train})
-    inputs = library.inputs(spec)
-    fingerprints, saw_test_images = inputs.fingerprints, inputs.saw_test_images
-    if parent:
-        check_fork(spec, fingerprints, parent)
-        fingerprints = fingerprints | {"parent": parent.fingerprint}
-        saw_test_images |= parent.request.saw_test_images
-    images = int(inputs.train.class_sizes.sum())
-    spec = inputs.complete(spec)
-    facts = (saw_test_images, inputs.noisy_labels, images, inputs.partial_benchmark)
-    return Request(spec, fingerprints, *facts), inputs.notes

@@ -35,6 +35,8 @@ def describe(spec: RunSpec, labels: dict[str, Any]) -> str:
     swept = [
         label_title(axis, value)
         for axis, value in sorted(labels.items(), key=lambda label: label[0] == "seed")
-        if axis not in ("method.name", "method.learner") and value != spec.method.name
+        if axis not in ("method.name", "method.learner")
+        and value != spec.method.name
+        and spec.has_effect(axis)
     ]
     return ", ".join([method_title(spec), *swept])

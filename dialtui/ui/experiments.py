@@ -4,10 +4,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
-from dialtui.home import home
 from dialtui.phrases import counted
+from dialtui.runs.history import experiments_folder
 from dialtui.stored import read_stored
 from dialtui.ui.damage import UNREADABLE
 from dialtui.ui.dialogs.option import Option
@@ -18,14 +17,16 @@ MOST_LISTED = 200
 def last_launch() -> int | None:
     """A number that changes whenever an experiment is launched."""
     try:
-        return _folder().stat().st_mtime_ns
+        return experiments_folder().stat().st_mtime_ns
     except OSError:
         return None
 
 
 def experiment_options(open_by_id: Callable[[str], object]) -> Iterator[Option]:
     """The latest first."""
-    launches = sorted(((p.stat().st_mtime, p) for p in _folder().glob("*.json")), reverse=True)
+    launches = sorted(
+        ((p.stat().st_mtime, p) for p in experiments_folder().glob("*.json")), reverse=True
+    )
     for launched, path in launches[:MOST_LISTED]:
         with suppress(*UNREADABLE):
             stored = read_stored(path) or {}
@@ -36,7 +37,3 @@ def experiment_options(open_by_id: Callable[[str], object]) -> Iterator[Option]:
             yield Option(
                 stored["name"], partial(open_by_id, path.stem), note, axes and f"Sweeps {axes}"
             )
-
-
-def _folder() -> Path:
-    return home() / "experiments"

@@ -3,7 +3,8 @@
 from dialtui.data.library import Library
 from dialtui.errors import InputError
 from dialtui.runs import control
-from dialtui.runs.plan import Plan, make_plan
+from dialtui.runs.plan import Plan
+from dialtui.runs.planning import make_plan
 from dialtui.spec.experiment import Experiment
 from dialtui.ui.model import Model
 

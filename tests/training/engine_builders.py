@@ -14,7 +14,7 @@ from dialtui.engine.hardware import Hardware
 from dialtui.engine.loop import Loop
 from dialtui.engine.reporter import Reporter
 from dialtui.engine.stepper import Stepper
-from dialtui.runs.plan import make_plan
+from dialtui.runs.planning import make_plan
 from dialtui.spec.methods import METHODS
 
 CPU = Hardware(torch.device("cpu"), "float32", 1)

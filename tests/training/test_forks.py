@@ -11,7 +11,7 @@ from dialtui.engine.contract import Block
 from dialtui.errors import InputError
 from dialtui.runs import control
 from dialtui.runs.forks import fork_of
-from dialtui.runs.plan import make_plan
+from dialtui.runs.planning import make_plan
 from dialtui.runs.tickets import Placement
 
 

@@ -25,7 +25,7 @@ from dialtui.engine.fewshot.learner import Predictor
 from dialtui.engine.fewshot.mode import FewShot
 from dialtui.report.formats import render
 from dialtui.report.results import make_report
-from dialtui.runs.plan import make_plan
+from dialtui.runs.planning import make_plan
 
 
 class ByPlace(Predictor):

@@ -10,7 +10,7 @@ from dialtui.runs import history
 from dialtui.runs.estimate import Pace
 from dialtui.runs.events import EventWriter
 from dialtui.runs.folder import Status
-from dialtui.runs.plan import make_plan
+from dialtui.runs.planning import make_plan
 from dialtui.runs.tickets import Placement
 from dialtui.spec.preset_files import load_preset
 from dialtui.ui.app import Workbench

@@ -8,7 +8,7 @@ from builders import COMMAND
 
 from dialtui.data.library import Library
 from dialtui.runs.identity import run_id
-from dialtui.runs.plan import make_plan
+from dialtui.runs.planning import make_plan
 from dialtui.spec.assignments import apply_assignments
 from dialtui.spec.command_line import command_line
 from dialtui.spec.experiment import Experiment

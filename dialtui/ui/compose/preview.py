@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from dialtui.errors import InputError
-from dialtui.runs.plan import Plan, make_plan
+from dialtui.runs.plan import Plan
+from dialtui.runs.planning import make_plan
 from dialtui.spec.command_line import command_line
 from dialtui.spec.experiment import Experiment
 from dialtui.spec.noise import Band
