@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from dialtui.report.grids import SAW_TEST
-from dialtui.report.points import Report, Result
+from dialtui.report.results import Report, Result
 from dialtui.runs.titles import axis_title, describe, label_title, method_title, value_title
 from dialtui.spec.settings import flatten
 
