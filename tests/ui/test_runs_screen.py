@@ -1,4 +1,5 @@
 import shutil
+import threading
 
 import pytest
 
@@ -8,6 +9,7 @@ from dialtui.runs.folder import Run, Status, stored_runs
 from dialtui.ui.plots.lens import Lens
 from dialtui.ui.runs.overlay import Overlay
 from dialtui.ui.runs.record import Record
+from dialtui.ui.runs.shortlist import Query
 
 
 @pytest.fixture
@@ -113,3 +115,35 @@ async def test_a_fork_with_a_bad_value_stays_in_its_dialog(workbench, plan):
     async with workbench(attach=plan) as user:
         await user.press("f", *"1.5", "enter")
         await user.sees("method.gamma cannot be 1.5", "learning rate")
+
+
+@pytest.mark.parametrize(
+    ("words", "count"), [("seed=1", 4), ("gamma=0.1", 4), ("0%", 4), ("20% seed=10", 2), ("γ=", 8)]
+)
+def test_a_filter_matches_numbers_whole(recorded, quickstart, words, count):
+    experiment = quickstart.sweep("method.gamma", [0.1, 0.15]).sweep("seed", [1, 10])
+    plan = recorded(experiment.sweep("noise.1.ratio", [0, 0.2]))
+    assert len(Query(words).apply(Record(run.id, 0, 0, False) for run in plan.runs)) == count
+
+
+async def test_keys_typed_ahead_of_a_slow_filter_delete_nothing(workbench, plan, monkeypatch):
+    may_end, apply = threading.Event(), Query.apply
+    async with workbench(plan.experiment) as user:
+        await user.press("3")
+        await user.sees("✓ done")
+        monkeypatch.setattr(Query, "apply", lambda *given: may_end.wait() and apply(*given))
+        await user.press("slash", *"failed", "enter", "a", "d", "y")
+        may_end.set()
+        await user.sees("0 of ")
+        assert "selected" not in user.screen
+        assert len(stored_runs()) == 4
+
+
+async def test_deleting_names_the_runs_and_warns_of_hidden_ones(workbench, plan):
+    async with workbench(plan.experiment, size=(160, 48)) as user:
+        await user.press("3")
+        await user.sees("✓ done")
+        await user.press("a", "slash", *"gamma=0.1", "enter")
+        await user.sees("2 of 4 runs")
+        await user.press("d")
+        await user.sees("Delete 4 runs", "(DIAL,", "hides")

@@ -24,6 +24,7 @@ from dialtui.ui.runs.shortlist import ORDERS, Shortlist
 from dialtui.ui.runs.table import RunTable
 
 _FAR = 10**9
+_ON_RUNS = ("select", "select_all", "stop", "resume", "delete", "fork", "watch", "log")
 
 
 class RunsScreen(CurvesPage):
@@ -99,6 +100,8 @@ class RunsScreen(CurvesPage):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self.has_class("-empty") or self.focused is self._table.filter:
             return False
+        if action in _ON_RUNS and self._table.is_filtering:
+            return False  # a key typed ahead would act on runs that the filter is about to hide
         if action in ("stop", "resume"):
             return bool(self._runs(active=action == "stop"))
         return bool(self._chosen()) or action in ("filter", "back")
@@ -180,9 +183,15 @@ class RunsScreen(CurvesPage):
         self.app.attempt(partial(self._resume, self._runs(active=False)))
 
     async def action_delete(self) -> None:
-        runs = [record.run for record in self._chosen()]
-        what, ids = counted(len(runs), "run"), some_of([run.id for run in runs])
-        question = f"Delete {what} ({ids}), with the results and checkpoints? It cannot be undone."
+        records = self._chosen()
+        runs, what = [record.run for record in records], counted(len(records), "run")
+        names = some_of([f"{record.id[:6]} ({record.facts.title})" for record in records])
+        hidden = len({run.id for run in runs} - set(self._shortlist.ids))
+        question = (
+            f"Delete {what}, with the results and checkpoints: {names}? "
+            + f"The filter hides {hidden:,} of them. " * bool(hidden)
+            + "It cannot be undone."
+        )
         delete = partial(self.app.attempt, partial(control.remove, runs), f"Deleted {what}.")
         await self.app.push_screen(Confirm("Delete", question, delete))
 

@@ -1,5 +1,6 @@
 """Which runs are listed, in what order, and which of them are selected."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -24,6 +25,13 @@ ORDERS: dict[str, Callable[[Record], Any]] = {
 }
 
 
+def _pattern(word: str) -> re.Pattern[str]:
+    """Numbers match whole: 0% is not 40%, and seed=1 is not seed=10. An id may be begun."""
+    before = r"(?<!\d)" if word.endswith("%") else ""
+    after = r"(?![\d.])" if re.search(r"=[\d.]*\d$", word) else ""
+    return re.compile(before + re.escape(word) + after)
+
+
 class Query(NamedTuple):
     filter: str = ""
     order: str = "latest"
@@ -31,8 +39,8 @@ class Query(NamedTuple):
 
     def apply(self, records: Iterable[Record]) -> list[str]:
         """Slow the first time that it needs every run's facts."""
-        words = searchable(self.filter).split()
-        found = [record for record in records if all(word in record.words for word in words)]
+        patterns = [_pattern(word) for word in searchable(self.filter).split()]
+        found = [record for record in records if all(p.search(record.words) for p in patterns)]
         found.sort(key=_queue_first)
         found.sort(key=ORDERS[self.order], reverse=self.reverse)
         return [record.id for record in found]

@@ -47,6 +47,11 @@ class RunTable(Vertical):
         self._applied: Query | None = None
         self._names: object = None
 
+    @property
+    def is_filtering(self) -> bool:
+        """Whether the list is still that of an earlier filter."""
+        return self._applied is None or self._applied.filter != self.filter.value
+
     def compose(self) -> ComposeResult:
         yield self.filter
         yield self._titles
