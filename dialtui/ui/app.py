@@ -141,10 +141,12 @@ class Workbench(App[None], inherit_bindings=False):
         self.run_worker(attempted())
 
     async def launch(self, experiment: Experiment) -> None:
-        if not self.model.launching.text:
-            self.model.launching.text = "Checking the data"
-            self.run_worker(self._launch(experiment))
-            await self.action_go("live")
+        if self.model.launching.text:
+            self.tell("Not launched: another launch is still being prepared.", error=True)
+            return
+        self.model.launching.text = "Checking the data"
+        self.run_worker(self._launch(experiment))
+        await self.action_go("live")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         in_dialog = isinstance(self.screen, ModalScreen)

@@ -15,6 +15,6 @@ def plan_and_queue(experiment: Experiment, model: Model) -> Plan:
         if not plan.runs:
             raise InputError(" ".join(plan.missing.values()))
         control.launch(plan, model.placement)
-    except OSError as error:
+    except (OSError, OverflowError) as error:
         raise InputError(str(error)) from None
     return plan

@@ -5,6 +5,7 @@ from dialtui.runs.folder import stored_runs
 from dialtui.spec.experiment import Experiment
 from dialtui.spec.preset_files import load_preset
 from dialtui.spec.settings import FIELDS
+from dialtui.ui.compose.draft import Draft
 
 
 async def test_arrow_keys_move_a_slider_and_the_formula(workbench, quickstart):
@@ -92,7 +93,7 @@ async def test_the_plan_marks_test_images_and_counts_finished_runs(workbench, qu
     experiment = quickstart.set("data.auxiliary", "test").sweep("seed", [0, 1])
     recorded(experiment).runs[0].result_path.write_text("{}")
     async with workbench(experiment) as user:
-        await user.sees("2 runs · 1 done · about 0:", "† sees test images")
+        await user.sees("2 runs · 1 done · about", "second", "† sees test images")
 
 
 @pytest.mark.parametrize("key", ["seed", "method.name", "method.gamma", "noise.ratio"])
@@ -175,3 +176,55 @@ async def test_a_draft_that_a_preset_displaced_can_be_had_back(workbench, quicks
         await user.fill("seed", "5")
         await user.press("u", "u")
         assert user.experiment.values("seed") == [4]
+
+
+@pytest.mark.parametrize("typed", ["0.2,0.4", ".2,0.4"])
+async def test_a_share_can_be_typed_straight_onto_its_slider(workbench, quickstart, typed):
+    async with workbench(quickstart) as user:
+        await user.go_to("method.gamma")
+        await user.press("full_stop" if typed[0] == "." else "0", *typed[1:], "enter")
+        await user.sees("0.2, 0.4 (sweep)")
+
+
+async def test_a_preset_typed_in_full_is_the_one_opened_and_its_fallback_shows(workbench):
+    async with workbench() as user:
+        await user.press("o", *"table1", "enter")
+        await user.sees("Plan: table1 ·", "table1-mini needs none")
+
+
+async def test_a_preset_saved_under_a_bare_name_can_be_browsed_to(workbench, quickstart, tmp_path):
+    async with workbench(quickstart) as user:
+        await user.press("ctrl+s")
+        await user.sees("Save as a preset")
+        user.app.focused.value = str(tmp_path / "mine")
+        await user.press("enter")
+        await user.waits_until((tmp_path / "mine.toml").exists)
+
+
+def test_undoing_an_opened_preset_forgets_its_file(quickstart, tmp_path):
+    Draft(quickstart.set("seed", 7)).save_as(tmp_path / "other.toml")
+    draft = Draft(quickstart)
+    draft.open(str(tmp_path / "other.toml"))
+    draft.undo()
+    assert (draft.experiment, draft.file) == (quickstart, None)
+
+
+async def test_a_path_that_is_not_utf8_is_refused_at_its_field(workbench, quickstart):
+    async with workbench(quickstart.set("data.primary", "/data/caf\udce9")) as user:
+        await user.press("c", "ctrl+r")
+        await user.sees("UTF-8", "Mend the marked field", "The picture needs")
+
+
+async def test_an_absurd_count_leaves_the_app_up(workbench, quickstart):
+    async with workbench(quickstart) as user:
+        await user.fill("noise.count", "9" * 30)
+        await user.sees("✗")
+        await user.press("ctrl+r")
+        await user.sees("Plan: quickstart", "✗")
+
+
+async def test_a_launch_during_another_is_not_dropped_in_silence(workbench, quickstart):
+    async with workbench(quickstart) as user:
+        user.app.model.launching.text = "Checking the data"
+        await user.press("ctrl+r")
+        await user.waits_until(lambda: any("Not launched" in told for told in user.told))

@@ -1,5 +1,6 @@
 """The experiment being edited. It may be invalid, and it is saved at every change."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -23,17 +24,20 @@ class Draft:
         self.save_problem = ""
         self.file: str | None = None  # that it was last read from or saved to
         self.is_edited = experiment is None and saved is not None  # since then
-        self.earlier = [saved] if saved and experiment else []
+        self.earlier: list[tuple[Experiment, str | None]] = []  # each with its file
+        if saved and experiment:
+            self.earlier.append((saved, None))
         self._take(experiment or saved or load_preset("quickstart"))
 
     def change(self, experiment: Experiment) -> None:
         if experiment != self.experiment:
-            self.earlier.append(self.experiment)
+            self.earlier.append((self.experiment, self.file))
         self._store(experiment)
 
     def undo(self) -> None:
         if self.earlier:
-            self._store(self.earlier.pop())
+            experiment, self.file = self.earlier.pop()
+            self._store(experiment)
 
     def open(self, preset: str) -> None:
         self.change(load_preset(preset))
@@ -72,6 +76,7 @@ class Draft:
         self.invalid: InputError | None = None
         self.refusal: InputError | None = None  # of the last attempt to launch or change it
         try:
+            _check_encoding(experiment)
             self.cells = experiment.cells()
         except InputError as error:
             self.invalid = error
@@ -84,6 +89,15 @@ def with_values(experiment: Experiment, key: str, values: list[Any]) -> Experime
     if len(values) > 1:
         return experiment.sweep(key, values)
     return experiment.set(key, values[0] if values else None)
+
+
+def _check_encoding(experiment: Experiment) -> None:
+    """A file's name may be any bytes, but a run's settings are stored as text."""
+    for key, value in (experiment.settings | experiment.axes).items():
+        try:
+            json.dumps(value, ensure_ascii=False, default=str).encode()
+        except UnicodeEncodeError:
+            raise InputError(f"{key} holds a name that is not UTF-8; rename it.", key) from None
 
 
 def _saved() -> Experiment | None:

@@ -19,15 +19,18 @@ class Editor(Entry):
     def __init__(self) -> None:
         super().__init__()
         self.row: FieldRow | None = None
-        self.display = False
+        self.display = self.select_on_focus = False
         self._untouched = ""
 
-    def open(self, row: FieldRow) -> None:
+    def open(self, row: FieldRow, start: str = "") -> None:
+        """With the row's text selected, or with the `start` of a new one."""
         self.row, self.display = row, True
         words = [choice for choice in row.field.choices if isinstance(choice, str)]
         self.suggester = SuggestFromList(words, case_sensitive=False)
         self.value = self._untouched = printable(row.field.text(row.draft))
         self.select_all()
+        if start:
+            self.replace(start, *self.selection)
         self.follow_row()
         self.screen.set_focus(self, scroll_visible=False)
 

@@ -48,7 +48,7 @@ class PlanBox(VerticalScroll, can_focus=False):
     def show(self, error_is_marked: bool) -> None:
         model, draft = self._model, self._model.draft
         question = (repr(draft.experiment), draft.file, model.datasets_added)
-        self._preview.ask(question, partial(self._previewed, draft.experiment))
+        self._preview.ask(question, partial(self._previewed, draft.experiment, draft.invalid))
         title = plain(f"Plan: {draft.experiment.name}")
         if error := self.error:
             where = "Mend the marked field to launch." if error_is_marked else str(error)
@@ -72,9 +72,11 @@ class PlanBox(VerticalScroll, can_focus=False):
             question, partial(self._summed_up, preview.plan, preview.command, pace)
         )
 
-    def _previewed(self, experiment: Experiment) -> Preview:
+    def _previewed(self, experiment: Experiment, invalid: InputError | None) -> Preview:
         from dialtui.data.library import Library
 
+        if invalid:
+            return Preview(experiment, error=invalid)
         if (added := self._model.datasets_added) not in self._libraries:
             self._libraries = {added: Library(self._preparing.report)}
         preview = make_preview(experiment, self._model.draft.file, self._libraries[added])

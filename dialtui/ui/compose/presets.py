@@ -25,7 +25,7 @@ async def save_as_preset(app: "Workbench") -> None:
     draft = app.model.draft
     is_own = draft.file and draft.file not in shipped_presets()
     proposed = str(draft.file) if is_own else f"{draft.experiment.name}.toml"
-    await ask_where(app, "Save as a preset", proposed, draft.save_as)
+    await ask_where(app, "Save as a preset", proposed, draft.save_as, suffix=".toml")
 
 
 def _options(app: "Workbench") -> Iterator[Option]:

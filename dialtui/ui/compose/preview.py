@@ -32,9 +32,8 @@ class Preview:
 def make_preview(experiment: Experiment, file: str | None, library: "Library") -> Preview:
     """Slow the first time that a dataset is used."""
     preview = Preview(experiment)
-    with suppress(
-        InputError, OSError
-    ):  # the plan reports it, and tells missing data from a mistake
+    # The plan reports it, and tells missing data from a mistake.
+    with suppress(InputError, OSError, OverflowError):
         first, *others = (cell.spec for cell in experiment.cells())
         preview.command = command_line(experiment, file)
         preview.noise_varies = any(
@@ -51,7 +50,7 @@ def make_preview(experiment: Experiment, file: str | None, library: "Library") -
         preview.plan = make_plan(experiment, library)
     except InputError as error:
         preview.error = error
-    except OSError as error:
+    except (OSError, OverflowError) as error:
         preview.error = InputError(str(error))
     return preview
 

@@ -1,4 +1,4 @@
-"""A line of the form. It takes text only after Enter, so q, 1 and 2 work while moving about."""
+"""A line of the form. It takes text only on request, so q, 1 and 2 work while moving about."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -76,6 +76,9 @@ class FieldRow(Row):
     BINDINGS: ClassVar = [
         key("space", "screen.pick", "Pick data: what is ready, a folder or a download", "pick"),
         key("enter", "screen.type", "Type a value, or several: 0.1, 0.3, 0.5", "type"),
+        # The other digits go to screens, but every share begins with one of these.
+        key("0", "screen.type('0')"),
+        key("full_stop", "screen.type('0.')"),
         key("s", "sweep", "Sweep the field's usual values, or end its sweep", "sweep"),
     ]
 

@@ -143,9 +143,9 @@ class ComposeScreen(Page):
         )
         self.set_focus(next(amounts, self._noise.band_row))
 
-    def action_type(self) -> None:
+    def action_type(self, start: str = "") -> None:
         if isinstance(self.focused, FieldRow):
-            self._editor.open(self.focused)
+            self._editor.open(self.focused, start)
 
     async def action_pick(self) -> None:
         from dialtui.ui.compose.data_picker import DataPicker

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from dialtui.phrases import counted, duration
+from dialtui.phrases import counted, roughly
 from dialtui.runs.plan import Plan
 from dialtui.runs.titles import axis_title
 from dialtui.spec.schema import Method
@@ -26,16 +26,16 @@ def summarise(plan: Plan, command: str, seconds: float | None) -> Summary:
     parts = [
         plain(counted(len(plan.runs), "run")),
         plain(f"{len(done):,} done", "$success" if done else MUTED),
-        plain(f"about {duration(seconds)}" if seconds else ""),
+        plain(roughly(seconds) if seconds else ""),
         plain("† sees test images" if saw_test else "", "$warning"),
     ]
     return Summary(joined(parts), list(_lines(plan, command, done)))
 
 
 def _lines(plan: Plan, command: str, done: set[str]) -> Iterator[Content]:
-    yield from (plain(text, "$warning") for text in [*plan.missing.values(), *plan.notes])
     if not plan.runs and (fallback := plan.experiment.layout.fallback):
-        yield plain(f"The preset {fallback} needs no download; o opens it.")
+        yield plain(f"Its data is missing. The preset {fallback} needs none; o lists it.")
+    yield from (plain(text, "$warning") for text in [*plan.missing.values(), *plan.notes])
     first, *others = command.split("\n")
     yield plain("$ ", MUTED) + plain(first, "$primary")
     yield from (plain(line, "$primary") for line in others)

@@ -13,11 +13,11 @@ class Option:
 
 
 def matching(options: list[Option], text: str) -> list[Option]:
-    """Those that hold every word, those with them in their label first."""
+    """Those that hold every word, the exact label first, then those with them in theirs."""
     words = text.casefold().split()
 
     def holds(*parts: str) -> bool:
         return all(word in " ".join(parts).casefold() for word in words)
 
     found = [option for option in options if holds(option.label, option.note, option.detail)]
-    return sorted(found, key=lambda option: not holds(option.label))
+    return sorted(found, key=lambda o: (o.label.casefold().split() != words, not holds(o.label)))

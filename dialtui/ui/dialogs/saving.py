@@ -21,13 +21,16 @@ async def ask_where(
     proposed: str,
     write: Callable[[Path], object],
     replaced: Callable[[Path], list[Path]] = lambda path: [path],
+    suffix: str = "",
 ) -> None:
-    """`replaced` gives the files that writing to a path would put in place."""
+    """`replaced` gives the files that writing would put in place. A new name gets the `suffix`."""
 
     def read(answers: list[str]) -> Callable[[], object]:
         if not (text := answers[0].strip()) or not text.isprintable():
             raise InputError("Type a path.")
-        return partial(guarded, Path(os.path.abspath(os.path.expanduser(text))))
+        path = os.path.abspath(os.path.expanduser(text))
+        is_whole = path.endswith(suffix) or os.path.lexists(path)
+        return partial(guarded, Path(path if is_whole else path + suffix))
 
     async def guarded(path: Path) -> None:
         save = partial(app.attempt, partial(write, path), f"Saved {path}")
