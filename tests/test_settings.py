@@ -66,6 +66,8 @@ def preset(tmp_path):
         ("noise.classes=cats", 'write "all"'),
         ("noise=[{ratio=0.1,count=3}]", "either a ratio or a count"),
         ("episode={tasks=1000,ways=100}", "the limit is 20,000"),
+        ("noise=[{kind='file'}]", "file noise needs noise.source, a CSV file"),
+        (f"noise.count={10**30}", "at most 100,000,000"),
         ("seed", "not KEY=VALUE"),
     ],
 )

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from dialtui.errors import InputError
 from dialtui.spec.section import Section
 
 _POSITIONS = re.compile(r"\d{1,9}(-\d{1,9})?(,\d{1,9}(-\d{1,9})?)*")
@@ -20,7 +21,7 @@ class Band(Section):
     """Which training classes: "all", positions from 1 such as "1-20,25", or a list of names."""
     ratio: float | None = Field(None, ge=0, le=1)
     """The share of each class's labels that is made wrong, rounded half up."""
-    count: int | None = Field(None, ge=0)
+    count: int | None = Field(None, ge=0, le=100_000_000)
     """The number of each class's labels that is made wrong, instead of a ratio."""
     kind: Literal["exchange", "symmetric", "pair", "confusion", "outlier", "file"] = "exchange"
     """How the chosen images get their wrong labels."""
@@ -45,7 +46,8 @@ class Band(Section):
     @model_validator(mode="after")
     def _has_what_its_kind_needs(self) -> Self:
         if self.kind in _SOURCES and not self.source:
-            raise ValueError(f"{self.kind} noise needs a source, {_SOURCES[self.kind]}")
+            needed = _SOURCES[self.kind]
+            raise InputError(f"{self.kind} noise needs noise.source, {needed}.", "noise.source")
         if self.kind == "file":
             if (self.ratio, self.count) != (None, None):
                 raise ValueError("the file decides how many labels are wrong, so give no amount")
