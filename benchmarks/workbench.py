@@ -176,6 +176,9 @@ def _watch(terminal: Terminal, size: str, options: argparse.Namespace) -> Iterat
         terminal.bytes_within(0.5)
     # The first round builds Compose.
     slow = statistics.quantiles(times[len(KEYS) :], n=20, method="inclusive")[-1]
+    if options.keys:
+        for place, (key, _) in enumerate(KEYS):
+            print(f"{key!r:>12}", *(f"{1000 * t:4.0f}" for t in times[place :: len(KEYS)]))
     yield Figure(f"A key answered, 95th percentile, {size}", 1000 * slow, 50, "ms")
 
 
@@ -233,6 +236,7 @@ def main() -> int:
     parser.add_argument("--seconds", type=float, default=20, help="of watching")
     parser.add_argument("--events", type=int, default=1_000_000)
     parser.add_argument("--runs", type=int, default=2000)
+    parser.add_argument("--keys", action="store_true", help="list each press, in ms")
     options = parser.parse_args()
     print(f"{platform.machine()}, {usable_cores()} cores, Python {platform.python_version()}")
     missed = False

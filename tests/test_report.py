@@ -14,7 +14,7 @@ from dialtui import atomic
 from dialtui.data.library import Library
 from dialtui.report.charts import Point, charts
 from dialtui.report.figures import write_figures
-from dialtui.report.formats import render
+from dialtui.report.formats import render, text
 from dialtui.report.formats.json import records
 from dialtui.report.grids import grids, notes
 from dialtui.report.results import make_report
@@ -91,6 +91,15 @@ def test_the_table_ends_with_accuracies_beside_the_published_ones(finished):
     ]
 
 
+def test_a_narrow_terminal_loses_no_figure(finished):
+    report = make_report(finished)
+    for width in (54, 40):
+        lines = text.render(report, width).partition("Test accuracy")[0].splitlines()
+        assert max(map(len, lines)) <= width
+        assert "paper: 5-shot accuracy (seeds: 3)" in lines
+        assert "\n".join(lines).count("62.00 ± 11.00") == 2
+
+
 def test_best_means_validation_not_test(finished):
     assert [record(finished, row)["best"] for row in ("ProtoNet", "DIAL")] == [True, False]
 
@@ -161,9 +170,9 @@ def awkward(tmp_path):
 
 
 def test_names_stay_text_in_text_markdown_csv_and_json(awkward):
-    text = render(awkward, "text")
-    assert "DIAL, a_b&c|d" in text
-    assert "\x1b" not in text
+    plain = render(awkward, "text")
+    assert "DIAL, a_b&c|d" in plain
+    assert "\x1b" not in plain
     rows = [line for line in render(awkward, "markdown").splitlines() if line.startswith("|")]
     assert {line.replace("\\\\", "").replace("\\|", "").count("|") for line in rows} == {5}
     assert any(r"a\_b\&c\|d" in line for line in rows)

@@ -64,6 +64,7 @@ class Workbench(App[None], inherit_bindings=False):
         self.MODES = {mode: partial(self._page, mode) for mode in PAGES}  # type: ignore[misc]
         self._ascii = AsciiOnly(needs_ascii() or self.model.appearance.ascii)
         self._styled_in = self.model.appearance.theme
+        self.theme_changes = 0  # by which a hidden screen knows that its styles are stale
         super().__init__()
         self.register_theme(DARK)
         self.register_theme(LIGHT)
@@ -91,7 +92,12 @@ class Workbench(App[None], inherit_bindings=False):
         # Textual would read the styles twice more before the first frame.
         if self.theme != self._styled_in:
             self._styled_in = self.theme
+            self.theme_changes += 1
             super().refresh_css(animate)
+
+    def delay_update(self, delay: float = 0.001) -> None:
+        # By default, each change of screen would hold the frame back for 50 ms.
+        super().delay_update(delay)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         # For NO_COLOR, Textual would still paint in greys.

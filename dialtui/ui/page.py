@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
+from textual.events import ScreenResume
 from textual.screen import Screen
 
 from dialtui.ui.dialogs.option import Option
@@ -29,6 +30,7 @@ class Page(Screen[None], inherit_bindings=False):
         self.notice = Words(id="notice")  # in the place of a body that has nothing to show
         self._header, self._keys = Words(id="header"), KeyLine()
         self._composed = False
+        self._theme_changes = 0
 
     @property
     def is_laid_out(self) -> bool:
@@ -53,10 +55,13 @@ class Page(Screen[None], inherit_bindings=False):
         yield self._keys
 
     def on_mount(self) -> None:
-        self._composed = True
+        self._composed, self._theme_changes = True, self.app.theme_changes
         self.sync()
 
-    def on_screen_resume(self) -> None:
+    def on_screen_resume(self, resume: ScreenResume) -> None:
+        # Textual would style every widget again, which is most of the cost of changing screens.
+        resume.refresh_styles = self._theme_changes != self.app.theme_changes
+        self._theme_changes = self.app.theme_changes
         self.sync()
 
     def on_resize(self) -> None:

@@ -108,3 +108,15 @@ def test_without_a_gpu_the_load_is_the_cpus(monkeypatch):
     load = Load()
     load.measure("auto")
     assert load.text.startswith("cpu ") and load.text.endswith(" GB")
+
+
+async def test_a_hidden_screen_takes_a_new_theme(workbench, quickstart):
+    async with workbench(quickstart) as user:
+        await user.sees("learner")
+        colours = []
+        for keys in ("", "2t1", "t2t1", "2t1"):
+            for key in keys:
+                await user.press(key)
+                await user.pilot.pause()
+            colours.append(user.app.screen.query_one("#header").styles.background)
+        assert colours[0] == colours[3] != colours[1] == colours[2]

@@ -12,7 +12,8 @@ _GAP = "  "
 
 
 def render(report: Report, width: int | None = None) -> str:
-    tables = ["\n".join([printable(grid.title), *_fitted(grid, width)]) for grid in grids(report)]
+    narrowed = (_narrowed(grid, width) for grid in grids(report))
+    tables = ["\n".join([printable(grid.title), *_fitted(grid, width)]) for grid in narrowed]
     return "\n\n".join([*tables, "\n".join(map(printable, notes(report)))]).rstrip() + "\n"
 
 
@@ -25,6 +26,15 @@ def aligned(header: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
         _GAP.join(c + " " * (w - cell_len(c)) for c, w in zip(line, widths, strict=True)).rstrip()
         for line in lines
     ]
+
+
+def _narrowed(grid: Grid, width: int | None) -> Grid:
+    """Where room is short, a number of seeds that all rows share moves into the title."""
+    seeds = {row[-1] for row in grid.rows}
+    if not width or len(seeds) > 1 or cell_len(aligned(grid.header, grid.rows)[1]) <= width:
+        return grid
+    title = f"{grid.title} (seeds: {seeds.pop()})"
+    return Grid(title, grid.header[:-1], [row[:-1] for row in grid.rows])
 
 
 def _fitted(grid: Grid, width: int | None) -> Iterator[str]:
