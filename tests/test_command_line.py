@@ -158,8 +158,8 @@ def test_a_dry_run_lists_the_runs_and_stores_none():
     [
         (["--set", "method.gama=0.1"], "did you mean method.gamma?"),
         (["--set", "method.gamma=1.5"], "below 1"),
-        (["--set", "data.primary=./nowhere"], "/nowhere; give"),
-        (["--set", "data.auxiliary=./nowhere"], "/nowhere; give"),
+        (["--set", "data.primary=./nowhere"], "/nowhere; check the path"),
+        (["--set", "data.auxiliary=./nowhere"], "/nowhere; check the path"),
         (["--set", "data.primary=few"], "4 test classes, too few for a 5-way episode; add classes"),
         (["--sweep", "episode.ways=5,99"], "72 train classes, too few for a 99-way episode"),
         (["--set", "eval.queries=60"], "add images, or lower eval.queries"),

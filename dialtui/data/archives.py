@@ -4,17 +4,23 @@ import hashlib
 import lzma
 import os
 import shutil
-import tarfile
+import sys
 import zipfile
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dialtui import atomic
 from dialtui.data.walk import signature
 from dialtui.errors import InputError
 from dialtui.home import cache
 from dialtui.locks import locked
+
+if TYPE_CHECKING or sys.version_info >= (3, 11, 4):
+    import tarfile
+else:  # Debian 12's Python, whose own has no safe extraction
+    from backports import tarfile
 
 # zipfile raises RuntimeError for a password, or a compression that it lacks.
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError)

@@ -42,6 +42,15 @@ class User:
             self.app.post_message(Key(key, key if len(key) == 1 else CHARACTERS.get(key)))
         for _ in range(3):  # the app's queue, a widget's, and what that posts back
             await self.pilot._wait_for_screen()
+        await self._laid_out()
+
+    async def _laid_out(self):
+        """Textual lays a screen out on its next frame, which a busy machine delays."""
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            while self.app.is_running and (
+                self.app._batch_count or self.app.screen._layout_required
+            ):
+                await asyncio.sleep(0.005)
 
     async def waits_until(self, condition, what="The condition never came true"):
         try:
