@@ -6,7 +6,12 @@ from typing import Any
 from dialtui.spec.methods import LEARNERS
 from dialtui.spec.schema import RunSpec
 
-_SYMBOLS = {"method.name": "method", "method.alpha1": "α1", "method.alpha2": "α2", "method.gamma": "γ"}
+_SYMBOLS = {
+    "method.name": "method",
+    "method.alpha1": "α1",
+    "method.alpha2": "α2",
+    "method.gamma": "γ",
+}
 
 
 def method_title(spec: RunSpec) -> str:
