@@ -1,13 +1,14 @@
 """Downloads, from a server on the loopback address that misbehaves to order."""
 
 import hashlib
+import json
 import threading
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import layouts
 import pytest
-from builders import dialtui
+from builders import dialtui, set_arguments
 
 from dialtui.catalogue.availability import availability
 from dialtui.catalogue.datasets import BENCHMARKS
@@ -78,6 +79,19 @@ def test_the_command_fetches_once_and_states_the_terms(server):
     assert_fetched(server)
     fetch("mini-imagenet")
     assert len(server.asked) == 3
+
+
+def test_a_launch_downloads_only_when_told_and_outlasts_a_failure(server):
+    settings = {"data.auxiliary": "mini-imagenet:test", "train.steps": 1}
+
+    def launch(*options):
+        ended = dialtui("--json", *set_arguments(settings), *options)
+        return ended.returncode, json.loads(ended.stdout)["runs"][0]["status"]
+
+    assert (launch(), server.asked) == ((3, "missing-data"), [])
+    server.faults = [404]
+    assert launch("--download") == (3, "missing-data")
+    assert launch("--download") == (0, "done")
 
 
 @pytest.mark.parametrize(
