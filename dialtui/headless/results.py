@@ -9,7 +9,7 @@ from dialtui.report.results import make_report
 from dialtui.runs.plan import Plan, PlannedRun
 from dialtui.spec.schema import RunSpec
 
-DONE, FAILED, BAD_INPUT, MISSING_DATA, INTERRUPTED = 0, 1, 2, 3, 130
+DONE, FAILED, MISSING_DATA, INTERRUPTED = 0, 1, 3, 130
 
 
 def scores(spec: RunSpec, metrics: dict[str, Any]) -> str:
@@ -41,19 +41,16 @@ def show_results(plan: Plan, as_json: bool, left_out: Sequence[PlannedRun] = ())
 
 
 def show_dry_run(plan: Plan, as_json: bool) -> None:
+    unstored = "queued" if as_json else "new"  # JSON has only the statuses that a launch gives
     documents = [run_document(entry, with_metrics=False) for entry in plan.entries]
     for entry, document in zip(plan.entries, documents, strict=True):
         if entry.run and not entry.run.spec_path.exists():
-            document["status"] = "queued"  # what a launch would make it
+            document["status"] = unstored
     if as_json:
         show_json({"experiment": plan.id, "runs": documents})
         return
     rows = [
-        [
-            document["id"] or "-",
-            "new" if entry.run and not entry.run.spec_path.exists() else document["status"],
-            entry.title,
-        ]
+        [document["id"] or "-", document["status"], entry.title]
         for entry, document in zip(plan.entries, documents, strict=True)
     ]
     show_table(["Run", "Status", "Setting"], rows)

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from dialtui.errors import InputError
-from dialtui.home import home
 from dialtui.locks import is_locked, locked, try_lock
 from dialtui.processes import ask_module, module_command
 from dialtui.runs import history
@@ -20,6 +19,7 @@ from dialtui.runs.tickets import (
     Ticket,
     child_environment,
     dispatcher_lock,
+    launch_lock,
     queue_folder,
     read_ticket,
     ticket_path,
@@ -39,7 +39,7 @@ def choose_placement(device: str = "auto", jobs: int | None = None) -> Placement
 
 def launch(plan: Plan, placement: Placement) -> None:
     """Queue each run that is neither done nor under way. The queue outlives the caller."""
-    with locked(home() / "launch.lock"):
+    with locked(launch_lock()):
         history.record(plan)
         if not is_locked(dispatcher_lock()):
             # Left by a crash. Those runs read interrupted, and must not start unasked.
@@ -62,7 +62,7 @@ def stop(runs: Iterable[Run]) -> None:
 
 def remove(runs: list[Run]) -> None:
     """Delete run folders, or none of them if any is under way."""
-    with locked(home() / "launch.lock"):
+    with locked(launch_lock()):
         if active := [run.id for run in runs if run.status().active]:
             raise InputError(f"Run {active[0]} is under way; stop it first.")
         for run in runs:

@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import IO
 
-from dialtui.home import home
 from dialtui.locks import locked, try_lock
 from dialtui.processes import module_command, usable_cores
 from dialtui.runs.folder import Run, Status
@@ -17,6 +16,7 @@ from dialtui.runs.tickets import (
     FORWARDED,
     Ticket,
     dispatcher_lock,
+    launch_lock,
     ticket_path,
     waiting_here,
 )
@@ -45,7 +45,7 @@ def dispatch(lock: int) -> None:
                 _explain_silent_end(job)
         if not jobs or len(jobs) < min(job.ticket.jobs for job in jobs):
             # Launches hold this lock too, so none can slip in between looking and leaving.
-            with locked(home() / "launch.lock"):
+            with locked(launch_lock()):
                 tickets = waiting_here()
                 if not jobs and not tickets:
                     os.close(lock)

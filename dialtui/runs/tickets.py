@@ -55,6 +55,11 @@ def ticket_path(run: str) -> Path:
     return queue_folder() / f"{run}.json"
 
 
+def launch_lock() -> Path:
+    """Held by whoever adds to the queue, takes from it, or deletes runs."""
+    return home() / "launch.lock"
+
+
 def dispatcher_lock(host: str = HOST) -> Path:
     return queue_folder() / f"{host}.lock"
 

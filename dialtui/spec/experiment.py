@@ -100,7 +100,7 @@ class Experiment:
         if key in self.groups:
             return replace(self, groups=self.groups | {key: self._picked(key, values)})
         field_of(key)
-        values = [as_declared(key, _anchor(key, value, folder)) for value in values]
+        values = [as_declared(key, anchor(key, value, folder)) for value in values]
         axes = {
             a: v
             for a, v in self.axes.items()
@@ -150,16 +150,7 @@ class Experiment:
 def _anchored(table: dict[str, Any], folder: Path) -> Settings:
     # A table given for noise is the whole schedule, not a change to each band.
     table = {k: [v] if k == "noise" and isinstance(v, dict) else v for k, v in table.items()}
-    return {key: _anchor(key, value, folder) for key, value in flatten(table).items()}
-
-
-def _anchor(key: str, value: Any, folder: Path) -> Any:
-    if key == "noise" and isinstance(value, list):
-        return [_anchor(key, band, folder) for band in value]
-    if key == "noise" and isinstance(value, dict):
-        return {name: _anchor(f"noise.{name}", value[name], folder) for name in value}
-    is_source = key.startswith("noise.") and key.endswith(".source")
-    return anchor("data.auxiliary" if is_source else key, value, folder)
+    return {key: anchor(key, value, folder) for key, value in flatten(table).items()}
 
 
 def _is_groups(values: Any) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from dialtui.catalogue.datasets import SPLITS, dataset_names
 
-_KEYS = ("data.primary", "data.auxiliary", "data.test")
+_WHOLE_DATASETS = ("data.primary", "data.test")
 
 
 def split_reference(reference: str) -> tuple[str, str | None]:
@@ -17,12 +17,15 @@ def split_reference(reference: str) -> tuple[str, str | None]:
 
 def anchor(key: str, value: Any, folder: Path) -> Any:
     """The value with its paths made absolute, from `folder`. A name wins over a path."""
-    if key not in _KEYS or value is None:
-        return value
     if isinstance(value, list):
         return [anchor(key, item, folder) for item in value]
+    if key == "noise" and isinstance(value, dict):
+        return {name: anchor(f"noise.{name}", value[name], folder) for name in value}
+    takes_split = key == "data.auxiliary" or (key.startswith("noise.") and key.endswith(".source"))
+    if value is None or not (takes_split or key in _WHOLE_DATASETS):
+        return value
     reference = str(value).strip()
-    dataset, split = split_reference(reference) if key == "data.auxiliary" else (reference, None)
+    dataset, split = split_reference(reference) if takes_split else (reference, None)
     if dataset.lower() in dataset_names():
         dataset = dataset.lower()
     elif dataset:
