@@ -56,10 +56,11 @@ class Library:
                 parts = dict.fromkeys(map(sources.part, as_list(spec.data.auxiliary)))
                 auxiliary = _auxiliary(list(parts), spec.episode.ways)
             viewed += [dataset for dataset, _ in parts]
-        noisy = self._noisy(spec, train, sources)
+        noisy = self._noisy(spec, train)
+        used = [*sources.used, *noisy.sources.used]
         _check_after_noise(noisy.train, spec)
-        notes = [*_unreadable(sources.used), *notes, *val_notes, *test_notes, *noisy.notes]
-        gaps = [dataset.gap for dataset in dict.fromkeys(sources.used) if dataset.gap]
+        notes = [*_unreadable(used), *notes, *val_notes, *test_notes, *noisy.sources.notes]
+        gaps = [dataset.gap for dataset in dict.fromkeys(used) if dataset.gap]
         notes += [*look_alikes(train.classes, test.classes), *gaps]
         notes += filter(None, (sources.dataset(spec.data.primary).division, evaluated.division))
         mirrors = all(dataset.mirrors for dataset in viewed or [evaluated])
@@ -70,20 +71,21 @@ class Library:
             primary = self.dataset(spec.data.primary, spec.data.image_size)
             return self._split(primary, need_of(spec, "train"))
 
-    def _noisy(self, spec: RunSpec, train: Split, sources: "_Sources") -> "_Noisy":
+    def _noisy(self, spec: RunSpec, train: Split) -> "_Noisy":
         """Neighbours in a sweep mostly share their noise, so the last one is kept."""
         last_step = spec.train.first_step + spec.train.steps
         key = (train, spec.noise, spec.seed, last_step, spec.data.test)
         if self._last_noisy is None or self._last_noisy.key != key:
+            sources = _Sources(self, spec, train)
             noisy = apply_noise(spec.noise, train, spec.seed, sources).until(last_step)
-            self._last_noisy = _Noisy(key, noisy, sources.notes)
+            self._last_noisy = _Noisy(key, noisy, sources)
         return self._last_noisy
 
 
 class _Noisy(NamedTuple):
     key: object
     train: TrainingSet
-    notes: list[str]
+    sources: "_Sources"
 
 
 class _Sources:

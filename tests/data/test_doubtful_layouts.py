@@ -3,7 +3,7 @@
 import zipfile
 
 import pytest
-from builders import spec_and_inputs, write_class, write_dataset
+from builders import experiment, spec_and_inputs, write_class, write_dataset
 
 from dialtui.catalogue.class_lists import standard_split
 from dialtui.data.add import add
@@ -59,3 +59,13 @@ def test_a_benchmark_with_every_class_but_few_images_is_not_whole(tmp_path):
 def test_training_images_are_no_outliers():
     with pytest.raises(InputError, match="0 that are not training images"):
         spec_and_inputs({"noise": [{"kind": "outlier", "count": 1, "source": "train"}]})
+
+
+def test_runs_that_share_their_noise_are_told_the_same_of_its_source(tmp_path):
+    other = write_dataset(tmp_path / "other")
+    (other / "train" / "train0" / "0.png").write_bytes(b"damaged")
+    band = {"kind": "outlier", "count": 1, "source": str(other)}
+    library, spec = Library(), experiment({"noise": [band]}).cells()[0].spec
+    first, second = (library.inputs(spec).notes for _ in range(2))
+    assert "0.png" in first[0]
+    assert second == first
