@@ -1,6 +1,6 @@
 """Fused Adam as a module."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import torch
 from torch import Tensor, nn
@@ -18,10 +18,13 @@ class Adam(nn.Module):
         parameters: Iterable[Tensor],
         betas: tuple[float, float] = (0.9, 0.999),
         weight_decay: float = 0,
+        decoupled: bool = False,  # which makes it AdamW
+        clip: float | None = None,  # the gradient's largest norm
     ) -> None:
         super().__init__()
         self._trained = list(parameters)
         self._betas, self._weight_decay = betas, weight_decay
+        self._decoupled, self._clip = decoupled, clip
         for number, parameter in enumerate(self._trained):
             self.register_buffer(f"mean{number}", torch.zeros_like(parameter))
             self.register_buffer(f"square{number}", torch.zeros_like(parameter))
@@ -29,25 +32,37 @@ class Adam(nn.Module):
 
     def descend(self, loss: Tensor, lr: Tensor | float) -> None:
         """One update of its own parameters, and of no others that the loss depends on."""
-        gradients = torch.autograd.grad(loss, self._trained)
-        state = list(self.buffers())
+        gradients = list(
+            map(_laid_out_like, torch.autograd.grad(loss, self._trained), self._trained)
+        )
         with torch.no_grad():
-            adam(
-                self._trained,
-                list(map(_laid_out_like, gradients, self._trained)),
-                state[0::3],
-                state[1::3],
-                [],
-                state[2::3],
-                fused=True,
-                amsgrad=False,
-                beta1=self._betas[0],
-                beta2=self._betas[1],
-                lr=lr,
-                weight_decay=self._weight_decay,
-                eps=1e-8,
-                maximize=False,
-            )
+            if self._clip is not None:
+                norm = nn.utils.get_total_norm(gradients, foreach=True)
+                gradients = list(torch._foreach_mul(gradients, (self._clip / norm).clamp(max=1)))
+            self._update(range(len(gradients)), gradients, lr)
+
+    def _update(self, numbers: Sequence[int], gradients: list[Tensor], lr: Tensor | float) -> None:
+        means, squares, counts = (
+            [getattr(self, f"{name}{number}") for number in numbers]
+            for name in ("mean", "square", "count")
+        )
+        adam(
+            [self._trained[number] for number in numbers],
+            [gradients[number] for number in numbers],
+            means,
+            squares,
+            [],
+            counts,
+            fused=True,
+            decoupled_weight_decay=self._decoupled,
+            amsgrad=False,
+            beta1=self._betas[0],
+            beta2=self._betas[1],
+            lr=lr,
+            weight_decay=self._weight_decay,
+            eps=1e-8,
+            maximize=False,
+        )
 
 
 def _laid_out_like(gradient: Tensor, parameter: Tensor) -> Tensor:

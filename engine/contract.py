@@ -1,7 +1,7 @@
 """All that the training loop knows of methods and modes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -51,23 +51,28 @@ class Block:
 class Method(nn.Module, ABC):
     """Owns its nets and optimisers. Its state_dict is the checkpoint."""
 
+    pauses: Sequence[int] = ()  # steps within blocks before which between() is called too, sorted
+
     def __init__(self, spec: RunSpec) -> None:
         super().__init__()
         self.spec = spec
 
     def draw(self, block: Block) -> Draws:
         """On the host: indices, random numbers and scheduled values for a block of steps."""
-        decay = (1 + np.cos(np.pi * block.progress)) / 2
-        if self.spec.train.decay == "none":
-            decay[:] = 1
-        return {"lr": (self.spec.train.lr * decay).astype(np.float32)}
+        train = self.spec.train
+        share = (1 + np.cos(np.pi * block.progress)) / 2
+        if train.decay == "none":
+            share[:] = 1
+        if train.lr_ramp:
+            share *= np.minimum(1, (block.progress + 1 / max(1, block.total)) / train.lr_ramp)
+        return {"lr": (train.lr * share).astype(np.float32)}
 
     @abstractmethod
     def step(self, batch: Batch) -> Outputs:
         """On the device: fixed shapes, no reading of values, and state updated in place."""
 
     def between(self, step: int) -> None:
-        """On the host, after each block."""
+        """On the host, before a block or a pause. What follows it is drawn anew."""
 
     @abstractmethod
     def predictor(self) -> Any:

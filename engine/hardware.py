@@ -40,6 +40,11 @@ class Hardware:
         """Whether a GPU can keep this much data and still train. A CPU reads it from disk."""
         return self.device.type == "cuda" and size < torch.cuda.mem_get_info(self.device)[0] // 3
 
+    @property
+    def tasks_at_once(self) -> int:
+        """Regression tasks in a pass without gradients: what suits a cache, or fills a GPU."""
+        return 8192 if self.device.type == "cuda" else 128
+
     def memory_bytes(self) -> int:
         if self.device.type == "cuda":
             return torch.cuda.memory_reserved(self.device)

@@ -99,7 +99,8 @@ class Loop:
             self._reporter.enter("validating", step)
             score, figures = self._mode.validate(predictor, self._reporter.pulse)
             series |= {f"val/{name}": value for name, value in figures.items()}
-            if position.best_step is None or score > position.best_score:
+            takes_any = position.best_step is None or self._method.spec.train.tested == "last"
+            if takes_any or score > position.best_score:
                 position.best_step, position.best_score = step, score
                 position.best_figures = figures
                 self._best = {k: v.clone() for k, v in self._method.state_dict().items()}

@@ -15,11 +15,15 @@ class Stepper:
         self._draws: dict[str, PerStep] = {}
 
     def advance(self, step: int, until: int, seconds: float) -> tuple[Block, Columns]:
-        """Step on to `until` or the block's end, or for `seconds`, whichever comes first."""
+        """Step on to `until` or the next break, or for `seconds`, whichever comes first."""
         deadline = time.perf_counter() + seconds
+        pauses = self._method.pauses
+        if step % BLOCK_STEPS == 0 or step in pauses:
+            self._method.between(step)
+            self._block = None
         block, outputs = self._draw(step), []
-        end = block.first + BLOCK_STEPS
-        while step < min(until, end):
+        end = min(until, block.first + BLOCK_STEPS, *(pause for pause in pauses if pause > step))
+        while step < end:
             batch = {name: draw[step - block.first] for name, draw in self._draws.items()}
             outputs.append({k: v.detach() for k, v in self._method.step(batch).items()})
             step += 1
@@ -29,8 +33,6 @@ class Stepper:
             name: torch.stack([output[name] for output in outputs]).cpu().numpy()
             for name in outputs[0]
         }
-        if step == end:
-            self._method.between(step)
         return block, columns
 
     def _draw(self, step: int) -> Block:

@@ -8,10 +8,9 @@ import traceback
 import torch
 
 from dialtui import atomic
-from dialtui.data.library import Library
 from dialtui.engine.contract import Diverged
-from dialtui.engine.fewshot.mode import FewShot
 from dialtui.engine.loop import Loop
+from dialtui.engine.modes import open_mode
 from dialtui.engine.provenance import pin_hardware
 from dialtui.engine.reporter import Reporter, Stopped
 from dialtui.errors import InputError
@@ -37,13 +36,11 @@ def work(run: Run, device: str, threads: int) -> int:
 
 def _carry_out(run: Run, device: str, threads: int, reporter: Reporter) -> None:
     request = run.request()
-    inputs = Library().inputs(request.spec)
-    request.check_inputs(inputs.fingerprints)
     hardware = pin_hardware(run, device, threads)
     hardware.activate()
     reporter.runs_on(str(hardware.device), hardware.memory_bytes)
     print(f"On {hardware.device} in {hardware.precision}, {hardware.threads} threads.", flush=True)
-    metrics = Loop(run, FewShot(request.spec, inputs, hardware), hardware, reporter).run()
+    metrics = Loop(run, open_mode(request, hardware), hardware, reporter).run()
     atomic.write_json(run.result_path, metrics)
 
 

@@ -15,6 +15,8 @@ from dialtui.data.noise.labels_file import read_labels
 from dialtui.data.noise.schedule import apply_noise
 from dialtui.data.noise.training_set import TrainingSet
 from dialtui.data.pack import Progress, no_progress, open_pack
+from dialtui.data.regression.inputs import RegressionInputs
+from dialtui.data.regression.series import read_series, split_series
 from dialtui.data.source import find_source
 from dialtui.errors import InputError, blaming
 from dialtui.phrases import counted, some_of
@@ -30,6 +32,7 @@ class Library:
         self._datasets: dict[tuple[str, int | None], Dataset] = {}
         self._split = functools.cache(usable_split)
         self._last_noisy: _Noisy | None = None
+        self._series = functools.cache(read_series)
 
     def dataset(self, reference: str, side: int | None) -> Dataset:
         if (reference, side) not in self._datasets:
@@ -65,6 +68,13 @@ class Library:
         notes += filter(None, (sources.dataset(spec.data.primary).division, evaluated.division))
         mirrors = all(dataset.mirrors for dataset in viewed or [evaluated])
         return Inputs(noisy.train, val, test, auxiliary, mirrors, bool(gaps), notes)
+
+    def regression_inputs(self, spec: RunSpec) -> RegressionInputs:
+        if not spec.tasks.file:
+            return RegressionInputs(spec, {}, [])
+        with blaming("tasks.file"):
+            series, skipped = self._series(Path(spec.tasks.file))
+            return RegressionInputs(spec, split_series(series, spec.seed), skipped)
 
     def _train(self, spec: RunSpec) -> tuple[Split, list[str]]:
         with blaming("data.primary"):

@@ -3,14 +3,22 @@
 import csv
 import io
 import itertools
+import math
 import re
+import sys
+from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from dialtui.errors import InputError
 
 MOST_BYTES = 500_000_000
+LARGEST_NUMBER = 1e100
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 30  # rows
 
@@ -76,6 +84,46 @@ def read_columns(
         if empty := [column for column in required if not values[column]]:
             raise InputError(f"Line {line} of {path} has no {empty[0]}; fill it in or delete it.")
         yield line, values
+
+
+def read_numbers(
+    path: Path, names: Sequence[str], texts: Mapping[str, Sequence[str]] = {}
+) -> tuple[NDArray[np.float64], dict[str, list[str]]]:
+    """The named columns as [row, column], and beside them those that are text."""
+    numbers = array("d")
+    kept: dict[str, list[str]] = {column: [] for column in texts}
+    marks: dict[str, tuple[int, str]] = {}  # a decimal mark -> the first line and cell with it
+    for line, cells in read_columns(path, {**texts, **{name: (name,) for name in names}}):
+        for name in names:
+            numbers.append(_number(cells[name], line, path, marks))
+        for column, values in kept.items():
+            values.append(sys.intern(cells[column]))
+    if not numbers:
+        raise InputError(f"{path} has no rows below its header; add some.")
+    if ("?" in marks and "," not in marks) or {".", ","} <= marks.keys():
+        line, cell = marks.get(",") or marks["?"]
+        raise InputError(
+            f"The comma of {cell} on line {line} of {path} may mark decimals or thousands; write "
+            "numbers with a decimal point and no other mark."
+        )
+    return np.frombuffer(numbers).reshape(-1, len(names)), kept
+
+
+def _number(cell: str, line: int, path: Path, marks: dict[str, tuple[int, str]]) -> float:
+    if "," in cell:
+        marks.setdefault("?" if _THOUSANDS.fullmatch(cell) else ",", (line, cell))
+    elif "." in cell:
+        marks.setdefault(".", (line, cell))
+    try:
+        number = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    except ValueError:
+        number = math.nan
+    if not abs(number) <= LARGEST_NUMBER:
+        raise InputError(
+            f"Line {line} of {path} has {cell[:40]} where a number belongs (up to "
+            f"{LARGEST_NUMBER:g} in size); mend that, or delete the line."
+        )
+    return number
 
 
 def _rows(text: str, separator: str, path: Path) -> Iterator[Row]:

@@ -12,7 +12,9 @@ from dialtui.phrases import counted
 from dialtui.runs import control, history
 from dialtui.runs.folder import stored_runs
 from dialtui.runs.plan import Plan, PlannedRun
+from dialtui.runs.scores import summary
 from dialtui.runs.tickets import Placement
+from dialtui.runs.titles import data_title
 from dialtui.spec.experiment import Experiment
 from dialtui.spec.needs import named_datasets
 from dialtui.spec.preset_files import load_preset, shipped_presets
@@ -99,14 +101,14 @@ def list_runs(as_json: bool) -> int:
         assert entry.run is not None
         spec, status, metrics = entry.spec, entry.status(), entry.run.metrics()
         steps = f"{status.step:,}/{spec.train.steps:,}"
-        outcome = results.scores(spec, metrics) if metrics else status.message
+        outcome = summary(spec, metrics) if metrics else status.message
         rows.append(
             [
                 entry.run.id,
                 status.state,
                 steps,
                 entry.title,
-                spec.data.primary,
+                data_title(spec),
                 str(spec.seed),
                 outcome,
             ]

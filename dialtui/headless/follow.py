@@ -6,11 +6,11 @@ from statistics import fmean
 
 from dialtui.headless.console import say
 from dialtui.headless.progress import Display, display
-from dialtui.headless.results import scores
 from dialtui.phrases import duration
 from dialtui.runs import control
 from dialtui.runs.folder import Run, Status
 from dialtui.runs.plan import Plan, PlannedRun
+from dialtui.runs.scores import summary
 
 POLL_SECONDS = 0.1
 
@@ -88,6 +88,6 @@ def _last_word(entry: PlannedRun, status: Status) -> str:
     assert entry.run is not None
     metrics = entry.run.metrics()
     outcome = (
-        scores(entry.spec, metrics) if metrics else f"at step {status.step:,}. {status.message}"
+        summary(entry.spec, metrics) if metrics else f"at step {status.step:,}. {status.message}"
     )
     return f"{entry.title} ({entry.run.id}): {status.state}, {outcome}".rstrip()

@@ -16,6 +16,7 @@ from dialtui.runs.estimate import machine_pace, seconds_left
 from dialtui.runs.plan import Plan
 from dialtui.runs.planning import make_plan
 from dialtui.runs.tickets import Placement
+from dialtui.runs.titles import data_title
 from dialtui.spec.experiment import Experiment
 from dialtui.spec.preset_files import load_preset
 from dialtui.spec.settings import flatten
@@ -63,10 +64,11 @@ def announce(plan: Plan, placement: Placement) -> None:
     say(f"Experiment {plan.id} ({plan.experiment.name}): {counted(len(plan.entries), 'run')}.")
     requests = [entry.request for entry in plan.entries if entry.request]
     noise = {
-        f"Injected noise: {request.noisy_labels:,} of {request.training_images:,} training labels "
-        f"of {request.spec.data.primary} ({request.noisy_labels / request.training_images:.1%})."
+        f"Injected noise: {request.noisy_labels:,} of {request.training_images:,} training "
+        f"{'labels' if request.spec.mode == 'fewshot' else 'tasks'} of {data_title(request.spec)} "
+        f"({request.noisy_labels / request.training_images:.1%})."
         for request in requests
-        if request.spec.noise
+        if request.noisy_labels or (request.spec.noise and request.spec.has_effect("noise"))
     }
     for line in (*sorted(noise), *plan.notes, *plan.missing.values()):
         say(line)

@@ -7,16 +7,8 @@ from dialtui.headless.console import show_json, show_table, terminal_width
 from dialtui.report.formats import text
 from dialtui.report.results import make_report
 from dialtui.runs.plan import Plan, PlannedRun
-from dialtui.spec.schema import RunSpec
 
 DONE, FAILED, MISSING_DATA, INTERRUPTED = 0, 1, 3, 130
-
-
-def scores(spec: RunSpec, metrics: dict[str, Any]) -> str:
-    parts = (
-        f"{metrics[f'accuracy_{shots}shot']:.2f}% at {shots}-shot" for shots in spec.eval.shots
-    )
-    return ", ".join(parts) + (" (saw test images)" if metrics["saw_test_images"] else "")
 
 
 def run_document(entry: PlannedRun, with_metrics: bool = True) -> dict[str, Any]:

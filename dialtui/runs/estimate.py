@@ -17,6 +17,7 @@ _FRESH_SECONDS = 30 * 24 * 3600
 _START_SECONDS = 3
 _FORWARD_SHARE = 0.3  # of a training pass
 _HELD_OUT_IMAGES = 10_000  # about what a benchmark's validation or test split holds
+_PIXELS_A_POINT = 1.2  # what a regression point costs in a 64-wide block, against Conv-4
 _SCALING = 0.9  # what is gained from each of several cores
 
 
@@ -53,6 +54,24 @@ def seconds_left(entries: Iterable[PlannedRun], pace: Pace, placement: Placement
 
 
 def _seconds(spec: RunSpec, pace: Pace) -> float:
+    return (_regression if spec.mode == "regression" else _fewshot)(spec, pace)
+
+
+def _regression(spec: RunSpec, pace: Pace) -> float:
+    tasks, model = spec.tasks, spec.model
+    layers = {"np": 2, "anp": 3, "cnp": 1 + model.rounds / 2, "tnp": 2 * model.depth}[model.name]
+    width = model.width / 64
+    points = layers * (tasks.context + tasks.targets) + model.depth * tasks.targets
+    a_task = pace.seconds_a_pixel * _PIXELS_A_POINT * points * (width + width**2) / 2
+    is_ranked = spec.curriculum.order in ("easy-first", "hard-first")
+    ranked = is_ranked * spec.curriculum.epochs * tasks.count
+    scored = 12 * spec.eval.episodes + 5 * spec.validations * spec.eval.val_episodes
+    samples = model.samples if spec.has_effect("model.samples") else 1
+    a_step = pace.seconds_a_pass + tasks.batch * a_task
+    return spec.train.steps * a_step + _FORWARD_SHARE * a_task * (ranked + scored * samples / 2)
+
+
+def _fewshot(spec: RunSpec, pace: Pace) -> float:
     method, episode, scoring = spec.method, spec.episode, spec.eval
     known = KNOWN.get(spec.data.primary)
     side = spec.data.image_size or (known.image_size if known else 84)

@@ -41,15 +41,15 @@ class Request:
     spec: RunSpec
     fingerprints: dict[str, str]
     saw_test_images: bool
-    noisy_labels: int
-    training_images: int
+    noisy_labels: int  # in regression, noisy tasks
+    training_images: int  # in regression, training tasks
     partial_benchmark: bool = False
 
     def check_inputs(self, fingerprints: dict[str, str]) -> None:
         if not fingerprints.items() <= self.fingerprints.items():
             raise InputError(
-                "The images or labels have changed since this run was launched; launch its "
-                "experiment again for a new run on them."
+                "The data has changed since this run was launched; launch its "
+                "experiment again for a new run on it."
             )
 
 

@@ -13,7 +13,13 @@ from dialtui.spec.schema import RunSpec
 from dialtui.spec.settings import Settings, flatten
 
 _KEY = "train.parent"
-_INHERITED = ("method.name", "method.learner", "method.backbone", "method.filters", "episode.ways")
+_WARM_UPS = ("train.lr_ramp", "method.gamma_ramp", "method.warm_up")
+_INHERITED = (
+    "mode",
+    *("method.name", "method.learner", "method.backbone", "method.filters", "episode.ways"),
+    *("model.name", "model.width", "model.depth", "model.rounds", "model.latent"),
+    *("model.optimiser", "tasks.count"),
+)
 
 
 @dataclass(frozen=True)
@@ -27,7 +33,8 @@ def fork_of(run: Run, changes: Settings) -> Experiment:
     """The run's own settings with the changes, such as train.steps, train.lr and method.gamma."""
     fork = Experiment.from_document(run.request().spec.document(), f"fork of {run.id}", Path())
     # The parent has been through its warm-up.
-    start = {_KEY: run.id, "train.first_step": None, "method.gamma_ramp": 0, "method.warm_up": 0}
+    start: Settings = {_KEY: run.id, "train.first_step": None}
+    start |= {key: 0 for key in _WARM_UPS if key in fork.settings}
     for key, value in (start | changes).items():
         fork = fork.set(key, value)
     return fork
@@ -53,13 +60,14 @@ def read_parent(id: str) -> Parent:
 def check_fork(spec: RunSpec, fingerprints: dict[str, str], parent: Parent) -> None:
     own, parents = flatten(spec.document()), flatten(parent.request.spec.document())
     for key in _INHERITED:
-        if own[key] != parents[key]:
+        if spec.has_effect(key) and own[key] != parents[key]:
             raise InputError(f"A fork keeps its parent's {key}; set it to {parents[key]}.", key)
     # On other data, it might be tested on classes that its parent was trained on.
-    if any(fingerprints[split] != parent.request.fingerprints[split] for split in ("val", "test")):
+    theirs = parent.request.fingerprints
+    if any(fingerprints.get(split) != theirs.get(split) for split in ("val", "test")):
         raise InputError(
-            "A fork is validated and tested on its parent's images; leave the data as it was.",
-            "data.primary",
+            "A fork is validated and tested on its parent's data; leave that as it was.",
+            "tasks.file" if spec.mode == "regression" else "data.primary",
         )
 
 

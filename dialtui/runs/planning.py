@@ -1,17 +1,20 @@
 """From an experiment to the runs that it needs, with everything checked before any starts."""
 
 import functools
+from dataclasses import replace
 
 from dialtui.data.library import Library
+from dialtui.data.regression.noise import noisy_count
 from dialtui.data.source import find_source
 from dialtui.errors import InputError, MissingDataError
+from dialtui.phrases import some_of
 from dialtui.runs.folder import Request, Run
 from dialtui.runs.forks import Parent, check_fork, read_parent
 from dialtui.runs.identity import run_id
 from dialtui.runs.plan import Plan, PlannedRun
 from dialtui.spec.experiment import Experiment
 from dialtui.spec.needs import named_datasets
-from dialtui.spec.schema import RunSpec
+from dialtui.spec.schema import RunSpec, belongs_to
 from dialtui.stored import read_stored
 
 
@@ -36,7 +39,9 @@ def make_plan(experiment: Experiment, library: Library) -> Plan:
         read_stored(run.spec_path)  # refuses a folder of a newer format
         entries.append(PlannedRun(cell.labels, request.spec, run, request))
         notes |= dict.fromkeys(skipped)
-    return Plan(experiment, entries, list(notes), _missing(entries))
+    return Plan(
+        experiment, entries, [*notes, *_foreign_keys(experiment, entries)], _missing(entries)
+    )
 
 
 def _missing(entries: list[PlannedRun]) -> dict[str, str]:
@@ -53,13 +58,33 @@ def _missing(entries: list[PlannedRun]) -> dict[str, str]:
 def _request(spec: RunSpec, library: Library, parent: Parent | None) -> tuple[Request, list[str]]:
     train = spec.train.model_copy(update={"first_step": parent.step if parent else 0})
     spec = spec.model_copy(update={"train": train})
-    inputs = library.inputs(spec)
-    fingerprints, saw_test_images = inputs.fingerprints, inputs.saw_test_images
+    request, notes = (_regression if spec.mode == "regression" else _fewshot)(spec, library)
     if parent:
-        check_fork(spec, fingerprints, parent)
-        fingerprints = fingerprints | {"parent": parent.fingerprint}
-        saw_test_images |= parent.request.saw_test_images
+        check_fork(spec, request.fingerprints, parent)
+        request = replace(
+            request,
+            fingerprints=request.fingerprints | {"parent": parent.fingerprint},
+            saw_test_images=request.saw_test_images or parent.request.saw_test_images,
+        )
+    return request, notes
+
+
+def _fewshot(spec: RunSpec, library: Library) -> tuple[Request, list[str]]:
+    inputs = library.inputs(spec)
     images = int(inputs.train.class_sizes.sum())
-    spec = inputs.complete(spec)
-    facts = (saw_test_images, inputs.noisy_labels, images, inputs.partial_benchmark)
-    return Request(spec, fingerprints, *facts), inputs.notes
+    facts = (inputs.saw_test_images, inputs.noisy_labels, images, inputs.partial_benchmark)
+    return Request(inputs.complete(spec), inputs.fingerprints, *facts), inputs.notes
+
+
+def _regression(spec: RunSpec, library: Library) -> tuple[Request, list[str]]:
+    inputs = library.regression_inputs(spec)
+    tasks = inputs.training_tasks
+    request = Request(spec, inputs.fingerprints, False, noisy_count(spec.tasks, tasks), tasks)
+    return request, inputs.notes
+
+
+def _foreign_keys(experiment: Experiment, entries: list[PlannedRun]) -> list[str]:
+    modes = {entry.spec.mode for entry in entries}
+    given = (*experiment.settings, *experiment.axes)
+    keys = [key for key in given if not any(belongs_to(mode, key) for mode in modes)]
+    return [f"Ignored in {min(modes)} mode: {some_of(keys, 6)}."] if keys else []

@@ -11,10 +11,25 @@ _SYMBOLS = {
     "method.alpha1": "α1",
     "method.alpha2": "α2",
     "method.gamma": "γ",
+    "model.name": "model",
+    "curriculum.order": "order",
+    "tasks.noisy_share": "noisy share",
 }
 
 
+NAMED_IN_TITLE = ("mode", "method.name", "method.learner", "model.name", "curriculum.order")
+
+
+def data_title(spec: RunSpec) -> str:
+    if spec.mode == "regression":
+        return spec.tasks.file or spec.tasks.family
+    return spec.data.primary
+
+
 def method_title(spec: RunSpec) -> str:
+    if spec.mode == "regression":
+        order = spec.curriculum.order
+        return spec.model.name.upper() + ("" if order == "none" else f" {order}")
     method, learner = spec.method, LEARNERS[spec.method.learner].title
     if method.name == "plain":
         return learner
@@ -40,8 +55,6 @@ def describe(spec: RunSpec, labels: dict[str, Any]) -> str:
     swept = [
         label_title(axis, value)
         for axis, value in sorted(labels.items(), key=lambda label: label[0] == "seed")
-        if axis not in ("method.name", "method.learner")
-        and value != spec.method.name
-        and spec.has_effect(axis)
+        if axis not in NAMED_IN_TITLE and value != spec.method.name and spec.has_effect(axis)
     ]
     return ", ".join([method_title(spec), *swept])

@@ -8,7 +8,7 @@ from dialtui.spec.schema import RunSpec, as_list
 def named_datasets(specs: list[RunSpec]) -> list[str]:
     """Those that are given by name, not by path."""
     references = []
-    for spec in specs:
+    for spec in (spec for spec in specs if spec.mode == "fewshot"):
         references += [spec.data.primary, spec.data.test]
         references += as_list(spec.data.auxiliary) * spec.method.uses_auxiliary
         references += [band.source for band in spec.noise if band.kind == "outlier"]

@@ -8,6 +8,7 @@ from pydantic.fields import FieldInfo
 
 from dialtui.spec.methods import LEARNERS, METHODS
 from dialtui.spec.problems import bounds
+from dialtui.spec.schema import MODE_DEFAULTS, MODE_TABLES
 from dialtui.spec.settings import FIELDS
 
 _DECLARED = METHODS | LEARNERS
@@ -18,7 +19,8 @@ def reference_page() -> str:
     keys = sorted(FIELDS, key=lambda key: "." in key)
     for section, group in itertools.groupby(keys, lambda key: key.rpartition(".")[0]):
         table = "`[[noise]]`" if section == "noise" else f"`[{section}]`"
-        lines += ["", f"## {table if section else 'Top level'}", ""]
+        modes = [f", in {mode} mode" for mode, tables in MODE_TABLES.items() if section in tables]
+        lines += ["", f"## {table if section else 'Top level'}{''.join(modes)}", ""]
         lines += ["| Key | Default | Accepts | Meaning |", "|---|---|---|---|"]
         lines += [_row(key, FIELDS[key]) for key in group]
     return "\n".join(lines) + "\n"
@@ -30,6 +32,9 @@ def _row(key: str, field: FieldInfo) -> str:
         f"`{json.dumps(declared.defaults[key])}` for {name}"
         for name, declared in _DECLARED.items()
         if key in declared.defaults
+    ]
+    defaults += [
+        f"`{json.dumps(own[key])}` in {mode}" for mode, own in MODE_DEFAULTS.items() if key in own
     ]
     is_choice = get_origin(field.annotation) is Literal
     accepts = ", ".join(get_args(field.annotation)) if is_choice else bounds(field)

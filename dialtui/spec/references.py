@@ -21,6 +21,8 @@ def anchor(key: str, value: Any, folder: Path) -> Any:
         return [anchor(key, item, folder) for item in value]
     if key == "noise" and isinstance(value, dict):
         return {name: anchor(f"noise.{name}", value[name], folder) for name in value}
+    if key == "tasks.file" and isinstance(value, str) and value.strip():
+        return os.path.abspath(folder / os.path.expanduser(value.strip()))
     takes_split = key == "data.auxiliary" or (key.startswith("noise.") and key.endswith(".source"))
     if value is None or not (takes_split or key in _WHOLE_DATASETS):
         return value

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from dialtui.errors import InputError
 from dialtui.spec.methods import LEARNERS, METHODS, MethodDeclaration
 from dialtui.spec.noise import Band
+from dialtui.spec.regression import Curriculum, Model, Tasks
 from dialtui.spec.section import Section
 
 if TYPE_CHECKING:
@@ -16,6 +17,29 @@ else:
     MethodName, LearnerName = Literal[*METHODS], Literal[*LEARNERS]
 
 MOST_IMAGES_A_STEP = 20_000
+
+# The tables of one mode, which the other accepts and ignores.
+MODE_TABLES = {
+    "fewshot": {"data", "noise", "episode", "views", "method"},
+    "regression": {"tasks", "model", "curriculum"},
+}
+MODE_DEFAULTS: dict[str, dict[str, Any]] = {
+    "fewshot": {},
+    "regression": {
+        "train.steps": 6000,
+        "train.decay": "none",
+        "eval.validations": 12,
+        "eval.val_episodes": 200,
+    },
+}
+_SHARED_EVAL = ("eval.episodes", "eval.val_episodes", "eval.validations")
+
+
+def belongs_to(mode: str, key: str) -> bool:
+    table = key.partition(".")[0]
+    if table == "eval":
+        return mode == "fewshot" or key in _SHARED_EVAL
+    return all(table not in tables for other, tables in MODE_TABLES.items() if other != mode)
 
 
 def as_list(value: Any) -> list[Any]:
@@ -143,11 +167,15 @@ class Train(Section):
     steps: int = Field(20_000, ge=0, le=100_000_000)
     """Training steps. 0 tests the untrained net."""
     lr: float = Field(1e-3, gt=0)
-    """Adam's learning rate at the first step."""
+    """The learning rate, before its decay."""
+    lr_ramp: float = Field(0, ge=0, le=1)
+    """The share of training over which the rate rises from 0."""
     decay: Literal["cosine", "none"] = "cosine"
     """How the learning rate falls."""
+    tested: Literal["best", "last"] = "best"
+    """Which weights are tested: those of the best validation, or the last."""
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
-    """The backbone's arithmetic. "auto" is bfloat16 where the hardware has it natively."""
+    """The net's arithmetic. "auto" is bfloat16 where the hardware has it natively."""
     parent: str | None = Field(None, pattern=r"^[0-9a-f]{12}$", coerce_numbers_to_str=True)
     """Fork: start from the last checkpoint of the run with this id."""
     first_step: int = Field(0, ge=0)
@@ -162,11 +190,11 @@ class Eval(Section):
     queries: int = Field(15, ge=1, le=1000)
     """Query images of each class."""
     episodes: int = Field(2000, ge=1, le=1_000_000)
-    """Test episodes, for each number of shots."""
+    """Test episodes, for each number of shots. In regression, in-task test tasks."""
     val_episodes: int = Field(400, ge=1, le=1_000_000)
-    """Episodes of one validation, for each number of shots. At most as many as in the test."""
+    """Likewise, of one validation. At most as many as in the test."""
     validations: int = Field(10, ge=1, le=10_000)
-    """Validations in a run, at most one in 50 steps. The best weights are tested."""
+    """Validations in a run, evenly spaced, at most one in 50 steps."""
     support_noise: float = Field(0, ge=0, lt=1)
     """The share of each class's support images that is wrong, rounded down."""
     support_noise_kind: Literal["symmetric", "pair", "outlier"] = "symmetric"
@@ -176,8 +204,8 @@ class Eval(Section):
 
 
 class RunSpec(Section):
-    mode: Literal["fewshot"] = "fewshot"
-    """The kind of experiment."""
+    mode: Literal["fewshot", "regression"] = "fewshot"
+    """Few-shot classification, or regression with Neural Processes."""
     seed: int = Field(0, ge=0, lt=2**63)
     """Decides the wrong labels, initial weights and episodes, the same for every method."""
     data: Data = Data()
@@ -186,11 +214,16 @@ class RunSpec(Section):
     episode: Episode = Episode()
     views: Views = Views()
     method: Method = Method()
+    tasks: Tasks = Tasks()
+    model: Model = Model()
+    curriculum: Curriculum = Curriculum()
     train: Train = Train()
     eval: Eval = Eval()
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
+        if self.mode == "regression":
+            return self
         method, episode = self.method, self.episode
         if method.learner not in method.declaration.learners:
             raise InputError(
@@ -229,14 +262,24 @@ class RunSpec(Section):
         return min(self.eval.validations, max(1, self.train.steps // 50))
 
     def has_effect(self, key: str) -> bool:
-        """Whether this run's method reads the setting."""
+        """Whether this run reads the setting."""
         section, _, name = key.partition(".")
+        if not belongs_to(self.mode, key):
+            return False
         if section == "views":
             return self.method.uses_auxiliary or self.method.augments_primary
         if key == "data.auxiliary":
             return self.method.uses_auxiliary
-        return section != "method" or name not in self.method.ignored
+        return name not in getattr(getattr(self, section, None), "ignored", ())
 
     def document(self) -> dict[str, Any]:
-        """Every setting, in the TOML's shape."""
-        return self.model_dump(exclude_none=True)
+        """Every setting of its mode, in the TOML's shape."""
+        tables = self.model_dump(exclude_none=True)
+        tables["eval"] = {
+            name: value
+            for name, value in tables["eval"].items()
+            if belongs_to(self.mode, f"eval.{name}")
+        }
+        return {
+            name: t for name, t in tables.items() if name == "eval" or belongs_to(self.mode, name)
+        }

@@ -13,10 +13,11 @@ from dialtui.phrases import nearest
 from dialtui.spec.methods import LEARNERS, METHODS
 from dialtui.spec.noise import Band
 from dialtui.spec.problems import explain
-from dialtui.spec.schema import RunSpec, as_list
+from dialtui.spec.schema import MODE_DEFAULTS, RunSpec, as_list
 from dialtui.spec.section import Section
 
 Settings = dict[str, Any]  # {"method.gamma": 0.5, "noise": [{"ratio": 0.1}]}
+_CHOICES = ("mode", "method.name", "method.learner")  # which bring defaults of their own
 
 
 def _fields(model: type[Section], prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
@@ -91,15 +92,18 @@ def assign(settings: Settings, changes: Settings) -> Settings:
 
 
 def resolve(settings: Settings) -> RunSpec:
-    """Fill in the defaults, the method's and learner's own first, and validate."""
+    """Fill in the defaults, the mode's, method's and learner's own first, and validate."""
     if cross := CROSS_DOMAIN.get(str(settings.get("data.primary"))):
         settings = {"data.test": cross[1]} | settings | {"data.primary": cross[0]}
-    choice = {
-        key: value for key, value in settings.items() if key in ("method.name", "method.learner")
-    }
+    choice = {key: settings[key] for key in _CHOICES if key in settings}
     try:
-        method = RunSpec.model_validate(nest(choice)).method
-        defaults = LEARNERS[method.learner].defaults | METHODS[method.name].defaults
+        chosen = RunSpec.model_validate(nest(choice))
+        defaults = MODE_DEFAULTS[chosen.mode]
+        if chosen.mode == "fewshot":
+            method = chosen.method
+            defaults = LEARNERS[method.learner].defaults | METHODS[method.name].defaults
+        elif str(settings.get("data.primary")).lower().endswith(".csv"):
+            raise InputError("Regression reads its CSV from tasks.file, not data.primary.", "mode")
         return RunSpec.model_validate(nest(defaults | settings))
     except ValidationError as error:
         raise explain(error, FIELDS) from None

@@ -88,6 +88,6 @@ class Fsr(Episodic):
         return {"loss/total": loss, **per_query(batch, losses, weights > 0)}
 
     def between(self, step: int) -> None:
-        if step // self._epoch > (step - BLOCK_STEPS) // self._epoch:
+        if step and step // self._epoch > (step - BLOCK_STEPS) // self._epoch:
             self.ranking.copy_(self.gains)
             self._dictionary = None

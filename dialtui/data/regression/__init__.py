@@ -1,0 +1,1 @@
+"""Regression tasks: generated functions, the user's own series, and noise on either."""

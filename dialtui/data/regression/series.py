@@ -1,0 +1,60 @@
+"""The user's own series: a CSV with the columns task, x and y."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dialtui.data.tables import read_numbers
+from dialtui.errors import InputError
+from dialtui.phrases import counted, some_of
+from dialtui.streams import stream
+
+_HELD_OUT_SHARE = 0.15  # of the tasks, for validation, and again for the test
+_TASK = {"task": ("task", "taskid", "series", "seriesid", "id")}
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    points: NDArray[np.float64]  # [point, (x, y)], task after task
+    sizes: NDArray[np.int64]  # of each task
+
+    def subset(self, is_chosen: NDArray[np.bool_]) -> Self:
+        return type(self)(self.points[np.repeat(is_chosen, self.sizes)], self.sizes[is_chosen])
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.points.tobytes() + self.sizes.tobytes()).hexdigest()
+
+
+def read_series(path: Path) -> tuple[Series, list[str]]:
+    """With notes on what was left out. The order of the file's rows does not matter."""
+    points, texts = read_numbers(path, ("x", "y"), _TASK)
+    names = sorted(set(texts["task"]))
+    numbers = {name: number for number, name in enumerate(names)}
+    owners = np.array([numbers[name] for name in texts["task"]], np.int64)
+    series = Series(points[np.lexsort((*points.T[::-1], owners))], np.bincount(owners))
+    single = [names[number] for number in np.flatnonzero(series.sizes < 2)]
+    series = series.subset(series.sizes >= 2)
+    if len(series.sizes) < 3:
+        raise InputError(
+            f"{path} has {counted(len(series.sizes), 'task')} of two or more points, but training, "
+            "validation and test need one each; give each series its own name in the task column."
+        )
+    notes = [f"Skipped {counted(len(single), 'task')} of one point: {some_of(single, 10)}."]
+    return series, notes if single else []
+
+
+def split_series(series: Series, seed: int) -> dict[str, Series]:
+    """By task, never by point."""
+    count = len(series.sizes)
+    held_out = max(1, round(_HELD_OUT_SHARE * count))
+    part = np.minimum(stream(seed, "series split").permutation(count) // held_out, 2)
+    splits = {name: series.subset(part == n) for n, name in enumerate(("test", "val", "train"))}
+    for name, spread in zip("xy", np.ptp(splits["train"].points, axis=0), strict=True):
+        if not spread:
+            raise InputError(f"Every {name} of the training tasks is the same; check that column.")
+    return splits

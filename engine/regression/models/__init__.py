@@ -1,0 +1,1 @@
+"""One short file for each value of model.name."""
