@@ -40,7 +40,13 @@ class Example:
         x, y = map(on_device, self._context)
         context = Points(x, y, torch.ones_like(x, dtype=torch.bool))
         mean, std = predictor(context, on_device(self._x)).moments()
-        lines = {"context_x": x[0], "context_y": y[0], "x": self._x, "mean": mean[0], "std": std[0]}
+        lines: dict[str, Any] = {
+            "context_x": x[0],
+            "context_y": y[0],
+            "x": self._x,
+            "mean": mean[0],
+            "std": std[0],
+        }
         if self._truth is not None:
             lines["truth"] = self._truth
         rounded = {name: [round(v, 4) for v in line.tolist()] for name, line in lines.items()}

@@ -8,14 +8,7 @@ from dialtui.engine.regression.process import Gaussians, Points
 
 LEAST_STD = 0.01
 HEADS = 4
-
-
-class Exact(nn.Linear):
-    """In float32, for the first and last layers: bfloat16 has only 256 values between 1 and 2."""
-
-    def forward(self, input: Tensor) -> Tensor:
-        with torch.autocast(input.device.type, enabled=False):
-            return super().forward(input.float())
+_STEEPNESS = 4
 
 
 class Embedding(nn.Module):
@@ -23,28 +16,47 @@ class Embedding(nn.Module):
 
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
-        self.layers = nn.Sequential(
-            Exact(inputs, width), nn.ReLU(True), nn.Linear(width, width), nn.LayerNorm(width)
-        )
+        self.first = nn.Linear(inputs, width)
+        self.rest = nn.Sequential(nn.Linear(width, width), nn.LayerNorm(width))
+        # Ramps of every steepness, centred all over the inputs' range. From torch's gentle default,
+        # a net takes thousands of steps to learn any bend.
+        with torch.no_grad():
+            nn.init.normal_(self.first.weight, std=_STEEPNESS)
+            centres = torch.empty(width, inputs).uniform_(-1, 1)
+            self.first.bias.copy_(-(self.first.weight * centres).sum(1))
 
     def forward(self, *numbers: Tensor) -> Tensor:
-        return self.layers(torch.stack(numbers, -1))
+        # bfloat16 has only 128 values between 1 and 2, so each number goes in as a sum of two.
+        exact = torch.stack(numbers, -1).flatten(0, 1)
+        coarse, weight = exact.bfloat16().float(), self.first.weight
+        parts = torch.cat([coarse, exact - coarse, torch.ones_like(exact[..., :1])], -1)
+        ramps = F.linear(parts, torch.cat([weight, weight, self.first.bias[:, None]], 1))
+        return self.rest(ramps.tanh_()).unflatten(0, numbers[0].shape)
+
+
+class Rectified(nn.Linear):
+    """A linear layer, then ReLU."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        # In place, which on more than two axes would make autograd copy the whole.
+        return super().forward(input.flatten(0, -2)).relu_().unflatten(0, input.shape[:-1])
 
 
 class Residual(nn.Sequential):
     def __init__(self, width: int, hidden: int) -> None:
-        super().__init__(nn.Linear(width, hidden), nn.ReLU(True), nn.Linear(hidden, width))
+        super().__init__(Rectified(width, hidden), nn.Linear(hidden, width))
 
     def forward(self, input: Tensor) -> Tensor:
-        return input + super().forward(input)
+        rows = input.flatten(0, -2)
+        return super().forward(rows).add_(rows).view_as(input)
 
 
-class Head(Exact):
+class Head(nn.Linear):
     def __init__(self, width: int) -> None:
         super().__init__(width, 2)
 
     def gaussians(self, hidden: Tensor) -> Gaussians:
-        mean, spread = self(hidden).unbind(-1)
+        mean, spread = self(hidden).float().unbind(-1)
         return Gaussians(mean, LEAST_STD + F.softplus(spread))
 
 
@@ -65,6 +77,6 @@ class Decoder(nn.Module):
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor, context: Points) -> Tensor:
     """Multi-head attention to the context's points."""
-    split = [part.unflatten(-1, (HEADS, -1)).transpose(1, 2) for part in (queries, keys, values)]
-    mixed = F.scaled_dot_product_attention(*split, attn_mask=context.present[:, None, None])
+    q, k, v = (part.unflatten(-1, (HEADS, -1)).transpose(1, 2) for part in (queries, keys, values))
+    mixed = F.scaled_dot_product_attention(q, k, v, context.present[:, None, None])
     return mixed.transpose(1, 2).flatten(2)

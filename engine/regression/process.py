@@ -4,7 +4,6 @@ import math
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
-import torch
 from torch import Tensor, nn
 
 from dialtui.spec.regression import Model
@@ -20,7 +19,7 @@ class Points(NamedTuple):
         weights = self.present / self.present.sum(1, keepdim=True)
         if values.ndim == 2:
             return (weights * values).sum(1)
-        return (weights[:, None] @ values)[:, 0]
+        return (weights[:, None] @ values).squeeze(1)
 
 
 class Gaussians(NamedTuple):
@@ -56,7 +55,3 @@ class Process(nn.Module, ABC):
 def negative_log_likelihood(predicted: Gaussians, targets: Points) -> Tensor:
     """[task], of the first sample."""
     return -targets.mean(predicted.log_density(targets.y)[0])
-
-
-def joined(first: Points, second: Points) -> Points:
-    return Points(*(torch.cat(pair, 1) for pair in zip(first, second, strict=True)))

@@ -6,7 +6,7 @@ Beside the latent path, each target attends to the context points whose places s
 from torch import Tensor, nn
 
 from dialtui.engine.regression.layers import attend
-from dialtui.engine.regression.models.np import Np
+from dialtui.engine.regression.models.np import Np, Read
 from dialtui.engine.regression.process import Points
 from dialtui.spec.regression import Model
 
@@ -18,6 +18,6 @@ class Anp(Np):
         self.query, self.key, self.value, self.out = (nn.Linear(width, width) for _ in range(4))
         self.key.load_state_dict(self.query.state_dict())  # so that it starts by looking nearby
 
-    def targets(self, asked: Tensor, places: Tensor, pairs: Tensor, context: Points) -> Tensor:
-        found = attend(self.query(asked), self.key(places), self.value(pairs), context)
-        return asked + self.out(found)
+    def targets(self, places: Tensor, known: Read, context: Points) -> Tensor:
+        found = attend(self.query(places), self.key(known.places), self.value(known.pairs), context)
+        return places + self.out(found)

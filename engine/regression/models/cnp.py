@@ -5,7 +5,7 @@ With model.rounds, each point is first shown the mean so far, and can say how it
 
 from torch import Tensor, nn
 
-from dialtui.engine.regression.layers import Decoder, Embedding, Residual
+from dialtui.engine.regression.layers import Decoder, Embedding, Rectified, Residual
 from dialtui.engine.regression.process import Gaussians, Points, Process
 from dialtui.spec.regression import Model
 
@@ -17,7 +17,7 @@ class Round(nn.Module):
         super().__init__()
         self.from_summary = nn.Sequential(nn.LayerNorm(2 * width), nn.Linear(2 * width, width))
         self.from_point = nn.Linear(width, width, bias=False)
-        self.read = nn.Sequential(nn.ReLU(True), nn.Linear(width, width), nn.ReLU(True))
+        self.read = nn.Sequential(nn.ReLU(inplace=True), Rectified(width, width))
         self.to_summary = nn.Sequential(nn.Linear(width, 2 * width), Residual(2 * width, 2 * width))
 
     def forward(self, points: Tensor, summary: Tensor, context: Points) -> Tensor:

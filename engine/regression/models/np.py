@@ -3,19 +3,28 @@
 The mean of the context's embeddings gives a Gaussian over z, and each z decodes to a function.
 """
 
+from typing import NamedTuple
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from dialtui.engine.regression.layers import LEAST_STD, Decoder, Embedding
+from dialtui.engine.regression.layers import LEAST_STD, Decoder, Embedding, Rectified
 from dialtui.engine.regression.process import (
     Gaussians,
     Points,
     Process,
-    joined,
     negative_log_likelihood,
 )
 from dialtui.spec.regression import Model
+
+_CONFIDENCE = 3  # z starts with little noise, which would otherwise drown the context
+
+
+class Read(NamedTuple):
+    places: Tensor  # [task, point, width], of x alone
+    pairs: Tensor  # of x and y
+    mean: Tensor  # [task, width], of the pairs
 
 
 class Np(Process):
@@ -24,44 +33,39 @@ class Np(Process):
         width, self._kl_weight = settings.width, settings.kl_weight
         self.samples, self.latent = settings.samples, settings.latent
         self.embed_x, self.embed_y = Embedding(1, width), Embedding(1, width)
-        self.pair = nn.Sequential(nn.Linear(2 * width, width), nn.ReLU(True))
+        self.pair = Rectified(2 * width, width)
         self.to_latent = nn.Sequential(
-            nn.Linear(width, width + width // 4),
-            nn.ReLU(True),
+            Rectified(width, width + width // 4),
             nn.Linear(width + width // 4, 2 * self.latent),
         )
         self.decoder = Decoder(width, self.latent, 2 * width, settings.depth)
 
     def forward(self, context: Points, x: Tensor, normal: Tensor) -> Gaussians:
-        places = self.embed_x(context.x)
-        pairs = self._pairs(places, context)
-        mean, std = self._belief(pairs, context)
-        asked = self.targets(self.embed_x(x), places, pairs, context)
-        return self.decoder(asked, mean + std * normal)
+        known = self._read(context)
+        mean, std = self._belief(known.mean)
+        return self.decoder(self.targets(self.embed_x(x), known, context), mean + std * normal)
 
     def losses(self, context: Points, targets: Points, normal: Tensor) -> dict[str, Tensor]:
         """The evidence lower bound: z is drawn given all points, and held near the context's."""
-        both, sizes = joined(context, targets), (context.x.shape[1], targets.x.shape[1])
-        places = self.embed_x(both.x)
-        pairs = self._pairs(places, both)
-        (known, asked), known_pairs = places.split(sizes, 1), pairs[:, : sizes[0]]
-        mean, std = self._belief(pairs, both)
-        prior_mean, prior_std = self._belief(known_pairs, context)
-        predicted = self.decoder(
-            self.targets(asked, known, known_pairs, context), mean + std * normal
-        )
+        known, asked = self._read(context), self._read(targets)
+        shown, hidden = (points.present.sum(1, keepdim=True) for points in (context, targets))
+        prior_mean, prior_std = self._belief(known.mean)
+        mean, std = self._belief((shown * known.mean + hidden * asked.mean) / (shown + hidden))
+        predicted = self.decoder(self.targets(asked.places, known, context), mean + std * normal)
         nll = negative_log_likelihood(predicted, targets)
         ratio, shift = std / prior_std, (mean - prior_mean) / prior_std
         kl = ((ratio.square() + shift.square() - 1) / 2 - ratio.log()).sum(-1)
         return {"total": nll + self._kl_weight * kl, "nll": nll, "kl": kl}
 
-    def targets(self, asked: Tensor, places: Tensor, pairs: Tensor, context: Points) -> Tensor:
+    def targets(self, places: Tensor, known: Read, context: Points) -> Tensor:
         """What the decoder knows of each target beside z: here, only its place."""
-        return asked
+        return places
 
-    def _pairs(self, places: Tensor, points: Points) -> Tensor:
-        return self.pair(torch.cat([places, self.embed_y(points.y)], -1))
+    def _read(self, points: Points) -> Read:
+        places = self.embed_x(points.x)
+        pairs = self.pair(torch.cat([places, self.embed_y(points.y)], -1))
+        return Read(places, pairs, points.mean(pairs))
 
-    def _belief(self, pairs: Tensor, points: Points) -> tuple[Tensor, Tensor]:
-        mean, spread = self.to_latent(points.mean(pairs)).float().chunk(2, -1)
-        return mean, LEAST_STD + F.softplus(spread)
+    def _belief(self, summary: Tensor) -> tuple[Tensor, Tensor]:
+        mean, spread = self.to_latent(summary).float().chunk(2, -1)
+        return mean, LEAST_STD + F.softplus(spread - _CONFIDENCE)
