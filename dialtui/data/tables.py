@@ -7,7 +7,7 @@ import math
 import re
 import sys
 from array import array
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialtui.errors import InputError
+from dialtui.phrases import printable
 
 MOST_BYTES = 500_000_000
 LARGEST_NUMBER = 1e100
@@ -87,17 +88,20 @@ def read_columns(
 
 
 def read_numbers(
-    path: Path, names: Sequence[str], texts: Mapping[str, Sequence[str]] = {}
+    path: Path,
+    names: Sequence[str],
+    texts: Mapping[str, Sequence[str]] = {},
+    optional: Mapping[str, Sequence[str]] = {},
 ) -> tuple[NDArray[np.float64], dict[str, list[str]]]:
     """The named columns as [row, column], and beside them those that are text."""
     numbers = array("d")
-    kept: dict[str, list[str]] = {column: [] for column in texts}
+    kept: dict[str, list[str]] = {}
     marks: dict[str, tuple[int, str]] = {}  # a decimal mark -> the first line and cell with it
-    for line, cells in read_columns(path, {**texts, **{name: (name,) for name in names}}):
+    for line, cells in read_columns(path, {**texts, **{n: (n,) for n in names}}, optional):
         for name in names:
-            numbers.append(_number(cells[name], line, path, marks))
-        for column, values in kept.items():
-            values.append(sys.intern(cells[column]))
+            numbers.append(_number(cells.pop(name), line, path, marks))
+        for column, text in cells.items():
+            kept.setdefault(column, []).append(sys.intern(text))
     if not numbers:
         raise InputError(f"{path} has no rows below its header; add some.")
     if ("?" in marks and "," not in marks) or {".", ","} <= marks.keys():
@@ -107,6 +111,20 @@ def read_numbers(
             "numbers with a decimal point and no other mark."
         )
     return np.frombuffer(numbers).reshape(-1, len(names)), kept
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
+    return text.getvalue()
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet would run some text as a formula."""
+    if not isinstance(cell, str):
+        return cell
+    text = printable(cell)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def _number(cell: str, line: int, path: Path, marks: dict[str, tuple[int, str]]) -> float:

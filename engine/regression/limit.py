@@ -13,7 +13,7 @@ from dialtui.spec.regression import Tasks
 _PERIODS = 101  # for the default tasks; sharper posteriors and wider ranges get more
 _MOST_PERIODS = 5001
 _DEFAULT_SPAN = 1 / 0.8 - 1 / 1.2  # of frequencies
-_LIKELIEST = 48  # periods that are mixed. The others' weights are too small to show
+_LEFT_OUT = 1e-7  # a period of less posterior weight is not worth mixing in
 _NUMBERS = 1_000_000  # at once
 
 Mixture = tuple[Gaussians, Tensor]  # with its log weights [component, task, 1]
@@ -62,7 +62,7 @@ def _fourier(tasks: Tasks, x: Tensor, known: Tensor, levels: Sequence[float]) ->
         root = torch.linalg.cholesky(gram / level**2 + torch.eye(len(deviations)))
         white = torch.linalg.solve_triangular(root, product / level**2, upper=False)
         evidence = white.square().sum((2, 3)) / 2 - root.diagonal(0, 2, 3).log().sum(2) + log_prior
-        evidence, best = evidence.topk(min(_LIKELIEST, len(frequencies)))
+        evidence, best = evidence.topk(int((evidence.softmax(1) >= _LEFT_OUT).sum(1).max()))
         asked = _basis(x[:, None, count:] * frequencies[best, None], deviations)
         asked = torch.linalg.inv(root[rows, best]) @ asked
         mean = offset + (white[rows, best] * asked).sum(2)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 from builders import experiment, spec_and_inputs
+from regression_builders import regression_of
 
 from dialtui.data.library import Library
 from dialtui.engine.contract import Block
@@ -25,11 +26,28 @@ CHOICES = [
     for name, method in METHODS.items()
     for learner in method.learners
 ]
-every_method = pytest.mark.parametrize("choice", CHOICES, ids=lambda c: "-".join(c.values()))
+PROCESSES = [
+    {"mode": "regression", "model.name": name, "curriculum.order": order, "model.optimiser": kind}
+    for name, order, kind in (
+        ("np", "easy-first", "adamw"),
+        ("cnp", "none", "muon"),
+        ("anp", "hard-first", "adamw"),
+        ("tnp", "random", "muon"),
+    )
+]
+
+
+def over(choices):
+    return pytest.mark.parametrize("choice", choices, ids=lambda c: "-".join(c.values()))
+
+
+every_method, every_method_and_process = over(CHOICES), over(CHOICES + PROCESSES)
 every_learner = pytest.mark.parametrize("learner", ["protonet", "fomaml"])
 
 
 def mode_of(settings=None, hardware=CPU):
+    if (settings or {}).get("mode") == "regression":
+        return regression_of(settings, hardware)
     return FewShot(*spec_and_inputs(settings), hardware)
 
 

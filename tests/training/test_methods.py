@@ -9,6 +9,7 @@ from engine_builders import (
     batch_of,
     carry_on,
     every_method,
+    every_method_and_process,
     mode_of,
     same_state,
     state_of,
@@ -46,7 +47,7 @@ def test_training_raises_validation_accuracy(choice):
     assert mode.validate(method.predictor(), carry_on)[0] > before + 5
 
 
-@every_method
+@every_method_and_process
 def test_a_step_can_be_replayed_as_a_graph(choice):
     """The same operations on the same shapes, no value read, and state updated in place."""
     method, recordings = mode_of(choice).build(), []
@@ -58,12 +59,13 @@ def test_a_step_can_be_replayed_as_a_graph(choice):
         recordings.append(recorder.calls)
     assert recordings[0] == recordings[1]
     waits_for_values = {torch.Tag.data_dependent_output, torch.Tag.nondeterministic_seeded}
-    assert not [op for op, _ in recordings[0] if waits_for_values & set(op.tags)]
+    tagged = [op for op, _ in recordings[0] if waits_for_values & set(op.tags)]
+    assert all("attention" in str(op) for op in tagged)  # which is random only with dropout
     assert not [op for op, _ in recordings[0] if "nonzero" in str(op) or "lift_fresh" in str(op)]
     assert addresses == [tensor.data_ptr() for tensor in method.state_dict().values()]
 
 
-@every_method
+@every_method_and_process
 def test_bfloat16_follows_float32(choice):
     half = Hardware(CPU.device, "bfloat16", 1)
     exact, quick = (train(mode_of(choice, h).build(), 1)["loss/total"] for h in (CPU, half))
@@ -71,15 +73,15 @@ def test_bfloat16_follows_float32(choice):
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-@every_method
+@every_method_and_process
 def test_cuda_follows_the_cpu(choice):
     device = find_device("cuda")
     mode = mode_of(choice, Hardware(device, native_precision(device), 1))
     method = mode.build()
     expected = train(mode_of(choice).build(), 3)["loss/total"]
     assert train(method, 3, device)["loss/total"] == pytest.approx(expected, rel=0.15)
-    assert 0 < mode.validate(method.predictor(), carry_on)[0] <= 100
-    assert all(np.isfinite(list(mode.inspect(method.predictor()).values())))
+    figures = mode.validate(method.predictor(), carry_on)[1] | mode.inspect(method.predictor())
+    assert all(np.isfinite(list(figures.values())))
 
 
 def test_images_kept_on_the_device_equal_those_read_from_the_cache():

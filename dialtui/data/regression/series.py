@@ -14,7 +14,7 @@ from dialtui.phrases import counted, some_of
 from dialtui.streams import stream
 
 _HELD_OUT_SHARE = 0.15  # of the tasks, for validation, and again for the test
-_TASK = {"task": ("task", "taskid", "series", "seriesid", "id")}
+TASK_COLUMN = {"task": ("task", "taskid", "series", "seriesid", "id")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Series:
 
 def read_series(path: Path) -> tuple[Series, list[str]]:
     """With notes on what was left out. The order of the file's rows does not matter."""
-    points, texts = read_numbers(path, ("x", "y"), _TASK)
+    points, texts = read_numbers(path, ("x", "y"), TASK_COLUMN)
     names = sorted(set(texts["task"]))
     numbers = {name: number for number, name in enumerate(names)}
     owners = np.array([numbers[name] for name in texts["task"]], np.int64)

@@ -1,0 +1,56 @@
+"""Times contenders in turns.
+
+Each has a process of its own, so that our allocator settings do not help a peer. They take turns,
+so that a busy moment does not fall on one alone.
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+
+from dialtui.runs.dispatcher import WORKER_ENVIRONMENT
+
+WARM_UP_SECONDS, TIMED_SECONDS, ROUNDS = 1, 2, 3
+
+
+def our_steps(mode, device):
+    """As the loop takes them, with the draws and the statistics."""
+    from dialtui.engine.stepper import Stepper
+
+    stepper, step = Stepper(mode.build(), device), 0
+    while True:
+        block, outputs = stepper.advance(step, sys.maxsize, 0.25)
+        mode.observe(outputs, block)
+        step += len(outputs["loss/total"])
+        yield len(outputs["loss/total"])
+
+
+def milliseconds_a_step(steps):
+    """`steps` yields how many it has just taken."""
+    for seconds in (WARM_UP_SECONDS, TIMED_SECONDS):
+        started, taken = time.perf_counter(), 0
+        while time.perf_counter() - started < seconds:
+            taken += next(steps)
+    return 1000 * (time.perf_counter() - started) / taken
+
+
+def race(script, arguments, peer, targets):
+    """Runs `script --only NAME` for the peer and each of ours. Returns whether one was too slow."""
+    times = {name: [] for name in (peer, *targets)}
+    for _ in range(ROUNDS):
+        for name, rounds in times.items():
+            environment = ({} if name == peer else WORKER_ENVIRONMENT) | dict(os.environ)
+            command = [sys.executable, script, "--only", name, *map(str, arguments)]
+            rounds.append(float(subprocess.check_output(command, env=environment)))
+    missed = False
+    for name, rounds in times.items():
+        median = statistics.median(rounds)
+        gain = statistics.median(times[peer]) / median
+        short = gain < targets.get(name, 0)
+        missed |= short
+        verdict = f"  under the target of {targets[name]}x" if short else ""
+        spread = f"({min(rounds):.1f} to {max(rounds):.1f})"
+        print(f"  {name:16}{median:8.1f} ms {spread:20}{gain:5.1f}x{verdict}", flush=True)
+    return missed

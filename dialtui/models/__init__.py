@@ -1,0 +1,1 @@
+"""What is done with a trained model. Whatever needs torch runs in an engine process."""
