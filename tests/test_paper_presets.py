@@ -41,7 +41,7 @@ def test_a_preset_keeps_its_own_protocol_and_only_tables_have_published_figures(
     results = make_report(make_plan(load_preset(name), Library())).results
     assert not any(result.changes for result in results)
     assert {bool(result.published) for result in results} == {
-        name in ("table1", "table2", "omniglot")
+        name in ("table1", "table2", "omniglot", "np-poster")
     }
 
 

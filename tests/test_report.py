@@ -12,11 +12,13 @@ from PIL import Image
 
 from dialtui import atomic
 from dialtui.data.library import Library
-from dialtui.report.charts import Point, charts
+from dialtui.report.chart import Point
+from dialtui.report.charts import charts
 from dialtui.report.figures import write_figures
 from dialtui.report.formats import render, text
 from dialtui.report.formats.json import records
-from dialtui.report.grids import grids, notes
+from dialtui.report.grids import grids
+from dialtui.report.notes import notes
 from dialtui.report.results import make_report
 from dialtui.runs import history
 from dialtui.runs.folder import Status

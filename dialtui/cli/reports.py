@@ -24,6 +24,9 @@ def report(
     figures: Annotated[
         Path | None, Option(metavar="DIR", help="Draw the figures there, as PDF and PNG.")
     ] = None,
+    whole: Annotated[
+        bool, Option("--all", help="As text too, give all of a regression's tables.")
+    ] = False,
 ) -> None:
     """Print an experiment's table, finished or not."""
     from dialtui.headless import report_commands
@@ -36,14 +39,14 @@ def report(
     if figures:
         report_commands.save_figures(made, figures)
     if figures and format == "text":
-        from dialtui.report.charts import charts
+        from dialtui.report.charts import main_charts
         from dialtui.ui.plots.chart_text import chart_text
 
         width = min(terminal_width() or _CHART_WIDTH, _CHART_WIDTH)
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-        for chart in charts(made):
+        for chart in main_charts(made):
             print(chart_text(chart, width, _CHART_HEIGHT, colour), end="\n\n")
-    report_commands.show_report(made, format)
+    report_commands.show_report(made, format, whole)
 
 
 @app.command()

@@ -16,9 +16,11 @@ def check_format(format: str) -> str:
     return format.lower()
 
 
-def show_report(report: Report, format: str) -> None:
-    document = text.render(report, terminal_width()) if format == "text" else render(report, format)
-    print(document, end="")
+def show_report(report: Report, format: str, whole: bool) -> None:
+    if format == "text":
+        print(text.render(report, terminal_width(), brief=not whole), end="")
+    else:
+        print(render(report, format), end="")
 
 
 def save_figures(report: Report, folder: Path) -> None:
@@ -28,10 +30,18 @@ def save_figures(report: Report, folder: Path) -> None:
         paths = write_figures(report, folder)
     except OSError as error:
         raise InputError(f"Cannot write to {folder} ({error.strerror}); give another.") from None
-    say(f"Wrote {' and '.join(map(str, paths))}." if paths else "No run is done, so no figure.")
+    if len(paths) > 2:
+        say(f"Wrote {', '.join(dict.fromkeys(p.stem for p in paths))} in {folder}, as PDF and PNG.")
+    else:
+        say(f"Wrote {' and '.join(map(str, paths))}." if paths else "No run is done, so no figure.")
 
 
 def show_bound(plan: Plan, sigma: float, as_json: bool) -> None:
+    if all(entry.spec.mode == "regression" for entry in plan.entries):
+        raise InputError(
+            "The DIAL paper's bounds are for few-shot runs, and this is regression; "
+            "`dialtui report` sets it against the best possible predictor."
+        )
     if len(plan.runs) != 1:
         raise InputError("That is an experiment of several runs; give one from `dialtui runs`.")
     if not 1e-9 <= sigma <= 1e9:

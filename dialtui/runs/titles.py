@@ -55,6 +55,13 @@ def describe(spec: RunSpec, labels: dict[str, Any]) -> str:
     swept = [
         label_title(axis, value)
         for axis, value in sorted(labels.items(), key=lambda label: label[0] == "seed")
-        if axis not in NAMED_IN_TITLE and value != spec.method.name and spec.has_effect(axis)
+        if axis not in NAMED_IN_TITLE and _tells_apart(spec, axis, value)
     ]
     return ", ".join([method_title(spec), *swept])
+
+
+def _tells_apart(spec: RunSpec, axis: str, value: Any) -> bool:
+    if spec.mode == "fewshot" and value == spec.method.name:
+        return False
+    # An axis of groups may be named after a table of the other mode, such as "model".
+    return spec.has_effect(axis) or (isinstance(value, str) and "." not in axis)

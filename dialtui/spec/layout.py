@@ -13,12 +13,13 @@ class Layout(Section):
     title: str = ""
     notes: list[str] = []
     columns: str | None = None  # an axis, besides those that change the data or the noise
-    baseline: dict[str, Any] = {}  # axis -> value; unset: plain, or each axis's first value
+    baseline: dict[str, Any] = {}  # axis -> value; unset: plain, no curriculum, or the first
     compare: bool = True  # whether rows are comparable at all
     best: bool = True  # whether to mark each column's best row
     x: str | None = None  # the figure's horizontal axis: an axis, or any setting
     panels: str | None = None  # likewise, with a panel for each value
-    published: dict[str, dict[str, dict[int, float]]] = {}  # by benchmark, method and shots
+    # By benchmark, method and shots; in regression, by noisy share, order and the test's noise.
+    published: dict[str, dict[str, dict[int | float, float]]] = {}
     published_notes: dict[str, str] = {}  # benchmark -> a footnote to its published figures
     protocol: dict[str, Any] | None = None  # the experiment as it was before any change
     fallback: str | None = None  # the preset that runs instead where all the data is missing

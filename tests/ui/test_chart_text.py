@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from dialtui.report.charts import Chart, Point
+from dialtui.report.chart import Chart, Point
 from dialtui.ui.plots.chart_text import chart_text
 
 SWEEP = Chart(

@@ -1,4 +1,7 @@
 import pytest
+from fits import finish_fit
+
+from dialtui.spec.preset_files import load_preset
 
 
 @pytest.fixture
@@ -33,6 +36,26 @@ async def test_the_table_and_the_figures_are_exported(
         await user.press(*"pictures", "enter")
         await user.waits_until(lambda: len(user.told) == 2)
         assert (tmp_path / "pictures" / "quickstart.png").exists()
+
+
+async def test_regression_has_its_tables_charts_and_export(
+    workbench, recorded, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    plan = recorded(load_preset("np-fair").set("seed", 0).set("tasks.noisy_share", 0.3))
+    for number, entry in enumerate(plan.entries):
+        finish_fit(entry, above=0.5 + number, validation=-number)
+    async with workbench(attach=plan) as user:
+        await user.press("4")
+        await user.sees("Best by validation: NP random (NLL -3.000)", "0.700±0.050")
+        await user.sees("in-task NLL by noise s", "limit")
+        await user.press("right")
+        await user.sees("out-of-task NLL at s=0.2 by set")
+        await user.press("a")
+        await user.sees("0.800±0.050")  # at s=0.3
+        await user.press("x", *"csv", "enter", "enter")
+        await user.waits_until((tmp_path / "np-fair.csv").exists)
+        assert "in-task,0.3,nll,0.8," in (tmp_path / "np-fair.csv").read_text()
 
 
 async def test_a_damaged_result_is_said_to_be(workbench, plan):

@@ -13,11 +13,11 @@ from dialtui.runs.titles import value_title
 def render(report: Report) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    for number, record in enumerate(records(report)):
-        labels = record.pop("labels")
-        if number == 0:
-            writer.writerow(map(_cell, [*record, *labels]))
-        writer.writerow(map(_cell, [*record.values(), *labels.values()]))
+    rows = [(record.pop("labels"), record) for record in records(report)]
+    fields = list(dict.fromkeys(field for _, record in rows for field in record))  # of any mode
+    writer.writerow(map(_cell, [*fields, *rows[0][0]]))
+    for labels, record in rows:
+        writer.writerow(map(_cell, [*map(record.get, fields), *labels.values()]))
     return text.getvalue()
 
 

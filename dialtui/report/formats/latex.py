@@ -3,7 +3,9 @@
 from pylatexenc.latexencode import unicode_to_latex
 
 from dialtui.phrases import printable
-from dialtui.report.grids import Grid, grids, notes
+from dialtui.report.cells import Grid, is_heading
+from dialtui.report.grids import grids
+from dialtui.report.notes import notes
 from dialtui.report.results import Report
 
 _OPENING = r"""% Compile this file, or \input it into a document that uses booktabs and graphicx.
@@ -31,10 +33,7 @@ def render(report: Report) -> str:
 
 
 def _table(grid: Grid, footnote: str) -> str:
-    # Without {}, a name that starts with [ or * would be read as an option of the line above.
-    header, *rows = (
-        "{}" + " & ".join(map(_escaped, r)) + r" \\" for r in (grid.header, *grid.rows)
-    )
+    header, *rows = map(_row, (grid.header, *grid.rows))
     lines = [
         r"\begin{table}[ht]",
         rf"\caption{{{_escaped(grid.title)}}}",
@@ -51,6 +50,13 @@ def _table(grid: Grid, footnote: str) -> str:
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _row(cells: list[str]) -> str:
+    if is_heading(cells):
+        return rf"\addlinespace\emph{{{_escaped(cells[0])}}} \\"
+    # Without {}, a name that starts with [ or * would be read as an option of the line above.
+    return "{}" + " & ".join(map(_escaped, cells)) + r" \\"
 
 
 def _escaped(text: str) -> str:

@@ -3,7 +3,9 @@
 import re
 
 from dialtui.phrases import printable
-from dialtui.report.grids import grids, notes
+from dialtui.report.cells import is_heading
+from dialtui.report.grids import grids
+from dialtui.report.notes import notes
 from dialtui.report.results import Report
 
 
@@ -16,7 +18,8 @@ def render(report: Report) -> str:
 
 
 def _row(cells: list[str]) -> str:
-    return f"| {' | '.join(map(_escaped, cells))} |"
+    name, *rest = map(_escaped, cells)
+    return f"| {' | '.join([f'**{name}**' if is_heading(cells) else name, *rest])} |"
 
 
 def _escaped(text: str) -> str:

@@ -1,20 +1,26 @@
 """Aligned columns, for terminals and logs."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from rich.cells import cell_len
 
 from dialtui.phrases import printable
-from dialtui.report.grids import Grid, grids, notes
+from dialtui.report.cells import Grid, is_heading
+from dialtui.report.grids import grids
+from dialtui.report.notes import notes
 from dialtui.report.results import Report
 
 _GAP = "  "
+MORE = "`dialtui report ID --all` gives the other tests."
 
 
-def render(report: Report, width: int | None = None) -> str:
-    narrowed = (_narrowed(grid, width) for grid in grids(report))
+def render(report: Report, width: int | None = None, brief: bool = True) -> str:
+    narrowed = (_narrowed(_indented(grid), width) for grid in grids(report, brief))
     tables = ["\n".join([printable(grid.title), *_fitted(grid, width)]) for grid in narrowed]
-    return "\n\n".join([*tables, "\n".join(map(printable, notes(report)))]).rstrip() + "\n"
+    is_cut = brief and any(r.metrics and r.spec.mode == "regression" for r in report.results)
+    foot = "\n".join(map(printable, notes(report) + [MORE] * is_cut))
+    return "\n\n".join([*tables, foot]).rstrip() + "\n"
 
 
 def aligned(header: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
@@ -28,10 +34,21 @@ def aligned(header: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
     ]
 
 
+def _indented(grid: Grid) -> Grid:
+    """Rows stand in from their heading, and figures leave room for their column's minus signs."""
+    signed = [any(re.match(r"-\d", c) for c in column) for column in zip(*grid.rows, strict=True)]
+    rows, indent = [], ""
+    for row in grid.rows:
+        cells = [" " * (on and c[:1].isdigit()) + c for c, on in zip(row, signed, strict=True)]
+        rows.append(row if is_heading(row) else [indent + row[0], *cells[1:]])
+        indent = " " if is_heading(row) else indent
+    return Grid(grid.title, grid.header, rows)
+
+
 def _narrowed(grid: Grid, width: int | None) -> Grid:
     """Where room is short, a number of seeds that all rows share moves into the title."""
-    seeds = {row[-1] for row in grid.rows}
-    if not width or len(seeds) > 1 or cell_len(aligned(grid.header, grid.rows)[1]) <= width:
+    seeds = {row[-1] for row in grid.rows if row[-1]}
+    if not width or len(seeds) != 1 or cell_len(aligned(grid.header, grid.rows)[1]) <= width:
         return grid
     title = f"{grid.title} (seeds: {seeds.pop()})"
     return Grid(title, grid.header[:-1], [row[:-1] for row in grid.rows])

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from dialtui.report.charts import Chart
+from dialtui.report.chart import Chart
 from dialtui.ui.ascii import as_ascii, needs_ascii
 from dialtui.ui.plots.chart_figure import chart_figure, chart_title
 from dialtui.ui.plots.figure import BLANK, Cell, Tone

@@ -6,7 +6,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from dialtui.report.charts import Chart
+from dialtui.report.chart import Chart
 from dialtui.ui.background import Slow
 from dialtui.ui.dialogs.chooser import Chooser
 from dialtui.ui.dialogs.option import Option
@@ -22,8 +22,9 @@ from dialtui.ui.results.table import ReportTable
 
 class ResultsScreen(Page):
     ABOUT = (
-        "Results fill in as runs end. The best setting is chosen by validation accuracy, never by "
-        "the test. In a plot, a letter is a mean and its bar one standard deviation over seeds."
+        "Results fill in as runs end. The best setting is chosen by validation, never by the test. "
+        "In a plot, a letter is a mean. Its bar is one standard deviation over seeds; along a "
+        "regression's noise levels or sets, it is the 95% interval."
     )
     BINDINGS: ClassVar = [
         key("up", "move(-1)"),
@@ -33,6 +34,7 @@ class ResultsScreen(Page):
         key("left", "turn(-1)"),
         key("right", "turn(1)", "Show the next plots", "plots", "←→"),
         key("z,enter", "zoom", "Show the table alone, the plots alone, or both", "zoom"),
+        key("a", "all", "Show all of a regression's tables, or the main ones", "all"),
         key("x", "export", "Export the table or the figures", "export"),
     ]
 
@@ -63,8 +65,12 @@ class ResultsScreen(Page):
             yield from export_options(self.app, findings.report)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        is_useful = action != "turn" or len(self._charts()) > self._across()
-        return is_useful and not self.has_class("-empty")
+        report = self._table.findings and self._table.findings.report
+        is_useful = {
+            "turn": len(self._charts()) > self._across(),
+            "all": bool(report and report.fits),
+        }
+        return is_useful.get(action, True) and not self.has_class("-empty")
 
     def action_move(self, by: int) -> None:
         self._table.scroll_relative(y=by, animate=False)
@@ -77,6 +83,10 @@ class ResultsScreen(Page):
         self._zoom = (self._zoom + 1) % 3
         self._table.display, self._plots.display = self._zoom != 2, self._zoom != 1
         self._table.set_class(self._zoom == 1, "-alone")
+
+    def action_all(self) -> None:
+        self._table.brief = not self._table.brief
+        self.sync()
 
     async def action_export(self) -> None:
         await self.app.push_screen(Chooser("Export", list(self.commands())))
@@ -100,5 +110,5 @@ class ResultsScreen(Page):
                 canvas.name_as(chart_title(shown[number]), f"{first + number + 1} of {len(charts)}")
                 canvas.show(chart_figure(shown[number]))
             else:
-                canvas.name_as("Test accuracy")
+                canvas.name_as("Test results")
                 canvas.show("No run is done yet.")

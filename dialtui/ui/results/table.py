@@ -8,9 +8,11 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.content import Content
 
-from dialtui.report.charts import Chart, charts
+from dialtui.report.cells import BEST
+from dialtui.report.chart import Chart
+from dialtui.report.charts import charts
 from dialtui.report.formats import text
-from dialtui.report.grids import BEST, notes
+from dialtui.report.notes import notes
 from dialtui.report.results import Report, make_report
 from dialtui.runs.plan import Plan
 from dialtui.ui.background import Slow
@@ -33,6 +35,7 @@ class ReportTable(VerticalScroll, can_focus=False):
         self._text, self._on_news = Words(), on_news
         self._findings = Slow[Findings](self, self._take_news)
         self._watch: Watch | None = None
+        self.brief = True
 
     @property
     def findings(self) -> Findings | None:
@@ -48,8 +51,9 @@ class ReportTable(VerticalScroll, can_focus=False):
         self._watch = watch
         width = self.size.width - 1  # less the scroll bar
         if watch.plan and width > 0:
-            question = (watch.plan, [status.state for status in watch.statuses], width)
-            if findings := self._findings.ask(question, partial(_find, watch.plan, width)):
+            question = (watch.plan, [status.state for status in watch.statuses], width, self.brief)
+            find = partial(_find, watch.plan, width, self.brief)
+            if findings := self._findings.ask(question, find):
                 self._text.show(*findings.lines)
 
     def _take_news(self) -> None:
@@ -58,24 +62,25 @@ class ReportTable(VerticalScroll, can_focus=False):
             self._on_news()
 
 
-def _find(plan: Plan, width: int) -> Findings:
+def _find(plan: Plan, width: int, brief: bool) -> Findings:
     try:
         report = make_report(plan)
-        return Findings(list(_lines(report, width)), report, charts(report))
+        return Findings(list(_lines(report, width, brief)), report, charts(report))
     except UNREADABLE as error:
         return Findings([plain(f"Cannot read a result: {reason(error)}", "$error")], None, [])
 
 
-def _lines(report: Report, width: int) -> Iterator[Content]:
+def _lines(report: Report, width: int, brief: bool) -> Iterator[Content]:
     best = [result for result in report.results if result.best]
     for result in best:
         name = ", ".join(filter(None, (result.column, result.row)))
-        yield plain(
-            f"{BEST} Best by validation: {name} ({result.validation:.2f}%)", "bold $success"
-        )
-    remarks = notes(report)
+        form = "{:.2f}%" if result.spec.mode == "fewshot" else "NLL {:.3f}"
+        figure = form.format(result.validation)
+        yield plain(f"{BEST} Best by validation: {name} ({figure})", "bold $success")
+    remarks = [*notes(report), text.MORE]
     rows = tuple(f"{result.row} {BEST}" for result in best)
-    for line in text.render(report, width).splitlines():
+    for line in text.render(report, width, brief).splitlines():
         is_quiet = line in remarks or not line.strip("- ")
-        yield plain(line, "$success" if line.startswith(rows) else MUTED if is_quiet else "")
+        is_best = line.lstrip().startswith(rows)
+        yield plain(line, "$success" if is_best else MUTED if is_quiet else "")
     yield from (plain(note, "$warning") for note in report.plan.missing.values())
