@@ -24,6 +24,7 @@ bench: .venv/.bench
 	$(BIN)/python benchmarks/step.py
 	$(BIN)/python benchmarks/data.py
 	$(BIN)/python benchmarks/workbench.py
+	$(BIN)/python benchmarks/faults.py
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "dialtui needs Python 3.11 or newer; name one, as in: make run PYTHON=python3.12")'

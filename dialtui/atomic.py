@@ -22,6 +22,12 @@ def write_bytes(path: Path, content: bytes, durable: bool = True) -> None:
         partial.unlink(missing_ok=True)
 
 
+def clear_partials(folder: Path) -> None:
+    """Delete what killed writers left. No other may be at work in the folder."""
+    for partial in folder.glob(".*." + "[0-9a-f]" * 32):
+        partial.unlink(missing_ok=True)
+
+
 def write_json(path: Path, document: Any, durable: bool = True) -> None:
     write_bytes(path, json.dumps(document, indent=1).encode(), durable)
 

@@ -1,4 +1,4 @@
-"""Starting the program's other processes."""
+"""Starting the program's other processes, and the room that there is for them."""
 
 import json
 import subprocess
@@ -7,6 +7,7 @@ from typing import Any
 
 import psutil
 
+from dialtui import cgroups
 from dialtui.errors import InputError
 
 
@@ -26,7 +27,15 @@ def ask_module(module: str, *arguments: object) -> Any:
 
 
 def usable_cores() -> int:
-    physical = psutil.cpu_count(logical=False) or psutil.cpu_count() or 1
+    """Physical cores, within the process's affinity and its cgroups' quota."""
+    cores = psutil.cpu_count(logical=False) or psutil.cpu_count() or 1
     if sys.platform == "linux":
-        return min(physical, len(psutil.Process().cpu_affinity()))
-    return physical
+        cores = min(cores, len(psutil.Process().cpu_affinity()))
+    return max(1, int(min(cores, cgroups.cpu_quota())))
+
+
+def usable_memory() -> tuple[int, int]:
+    """Bytes in all, and bytes free."""
+    memory = psutil.virtual_memory()
+    totals, frees = zip((memory.total, memory.available), *cgroups.memory_limits(), strict=True)
+    return min(totals), min(frees)

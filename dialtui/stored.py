@@ -12,6 +12,10 @@ from dialtui.locks import locked
 FORMAT = 1
 
 
+class NewerFormatError(InputError):
+    """Such a file is neither read, changed nor deleted."""
+
+
 def write_stored(path: Path, document: dict[str, Any]) -> None:
     atomic.write_json(path, {"format": FORMAT, **document})
 
@@ -23,7 +27,7 @@ def read_stored(path: Path) -> dict[str, Any] | None:
     except (ValueError, KeyError, TypeError):
         raise InputError(f"{path} is damaged; mend it, or move it away to start anew.") from None
     if is_newer:
-        raise InputError(f"A newer dialtui wrote {path}; upgrade dialtui to open it.")
+        raise NewerFormatError(f"A newer dialtui wrote {path}; upgrade dialtui to open it.")
     return document
 
 

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import safetensors
 import safetensors.torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from dialtui import atomic
+from dialtui.engine.adam import Adam
 
 Tensors = dict[str, Tensor]
 
@@ -26,9 +27,14 @@ class Position:
 
 
 def save_checkpoint(path: Path, position: Position, parts: dict[str, Tensors]) -> None:
+    """Of the part "best", only what differs from "last" is stored."""
+    last = parts["last"]
+    best = {
+        k: tensor for k, tensor in parts["best"].items() if not tensor.cpu().equal(last[k].cpu())
+    }
     tensors = {
         f"{part}/{name}": tensor.cpu().contiguous()
-        for part, state in parts.items()
+        for part, state in (parts | {"best": best}).items()
         for name, tensor in state.items()
     }
     metadata = {"position": json.dumps(asdict(position))}
@@ -36,9 +42,19 @@ def save_checkpoint(path: Path, position: Position, parts: dict[str, Tensors]) -
 
 
 def load_checkpoint(path: Path) -> tuple[Position, dict[str, Tensors]]:
+    """The parts "last" and, after a validation, "best" are each a method's whole state_dict."""
     parts: dict[str, Tensors] = {}
     with safetensors.safe_open(path, "pt") as file:
         for key in file.keys():  # noqa: SIM118
             part, _, name = key.partition("/")
             parts.setdefault(part, {})[name] = file.get_tensor(key).clone()
-        return Position(**json.loads(file.metadata()["position"])), parts
+        position = Position(**json.loads(file.metadata()["position"]))
+    if position.best_step is not None:
+        parts["best"] = parts["last"] | parts.get("best", {})
+    return position, parts
+
+
+def without_optimisers(method: nn.Module, state: Tensors) -> Tensors:
+    """Nothing is trained on from the best weights, so they need no moments."""
+    owners = tuple(f"{name}." for name, part in method.named_modules() if isinstance(part, Adam))
+    return {name: tensor for name, tensor in state.items() if not name.startswith(owners)}

@@ -4,6 +4,7 @@ import io
 import math
 import time
 from bisect import bisect_right
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,16 +12,22 @@ from PIL import Image
 from safetensors import SafetensorError
 
 from dialtui import atomic
-from dialtui.engine.checkpoint import Position, Tensors, load_checkpoint, save_checkpoint
+from dialtui.engine.checkpoint import (
+    Position,
+    Tensors,
+    load_checkpoint,
+    save_checkpoint,
+    without_optimisers,
+)
 from dialtui.engine.contract import BLOCK_STEPS, Diverged, Mode
 from dialtui.engine.hardware import Hardware
 from dialtui.engine.reporter import Reporter, Stopped
 from dialtui.engine.stepper import Stepper
 from dialtui.runs.events import EventWriter
 from dialtui.runs.folder import Run
+from dialtui.runs.tickets import checkpoint_seconds
 
 EVENT_SECONDS = 0.25
-CHECKPOINT_SECONDS = 20
 MOST_INSPECTIONS = 100
 
 
@@ -33,7 +40,7 @@ class Loop:
         self._best: Tensors = {}
         self._restore()
         self._events = EventWriter(run.events_path, self._position.step)
-        self._saved = time.monotonic()
+        self._saved, self._interval = (self._position.step, time.monotonic()), checkpoint_seconds()
         for name, pixels in mode.pictures().items():
             png = io.BytesIO()
             Image.fromarray(pixels).save(png, "png")
@@ -51,11 +58,9 @@ class Loop:
         try:
             self._review()
             while position.step < self._total:
-                self._reporter.pulse()
+                self._pulse()
                 self._train()
                 self._review()
-                if time.monotonic() - self._saved > CHECKPOINT_SECONDS:
-                    self._save()
         except Stopped:
             self._save()
             raise
@@ -70,6 +75,13 @@ class Loop:
             **self._mode.test(self._method.predictor(), self._reporter.pulse),
             **{f"val_{name}": value for name, value in position.best_figures.items()},
         }
+
+    def _pulse(self) -> None:
+        """In validations too, so that a long one does not hold back the steps before it."""
+        self._reporter.pulse()
+        step, clock = self._saved
+        if self._position.step > step and time.monotonic() - clock >= self._interval:
+            self._save()
 
     def _train(self) -> None:
         position = self._position
@@ -97,7 +109,7 @@ class Loop:
         series = self._mode.inspect(predictor)
         if step in self._validations:
             self._reporter.enter("validating", step)
-            score, figures = self._mode.validate(predictor, self._reporter.pulse)
+            score, figures = self._mode.validate(predictor, self._pulse)
             series |= {f"val/{name}": value for name, value in figures.items()}
             takes_any = position.best_step is None or self._method.spec.train.tested == "last"
             if takes_any or score > position.best_score:
@@ -112,19 +124,30 @@ class Loop:
 
     def _save(self) -> None:
         self._events.sync()  # or a power cut could leave a gap before the checkpoint
-        parts = {"last": self._method.state_dict(), "best": self._best, "mode": self._mode.tallies}
-        save_checkpoint(self._run.checkpoint_path, self._position, parts)
-        self._saved = time.monotonic()
+        run, best = self._run, without_optimisers(self._method, self._best)
+        with suppress(OSError):  # there is none yet, or the file system has no hard links
+            run.previous_path.unlink(missing_ok=True)
+            run.previous_path.hardlink_to(run.checkpoint_path)
+        parts = {"last": self._method.state_dict(), "best": best, "mode": self._mode.tallies}
+        save_checkpoint(run.checkpoint_path, self._position, parts)
+        self._saved = self._position.step, time.monotonic()
 
     def _restore(self) -> None:
+        run = self._run
+        while run.checkpoint_path.exists():
+            try:
+                self._position, parts = load_checkpoint(run.checkpoint_path)
+            except (SafetensorError, ValueError, TypeError, KeyError) as error:
+                print(f"The checkpoint is damaged ({error}), so it is given up.", flush=True)
+                if run.previous_path.exists() and not run.previous_path.samefile(
+                    run.checkpoint_path
+                ):
+                    run.previous_path.replace(run.checkpoint_path)
+                else:
+                    run.checkpoint_path.unlink()
+                continue
+            self._method.load_state_dict(parts["last"])
+            self._best, self._mode.tallies = parts.get("best", {}), parts.get("mode", {})
+            return
         if self._method.spec.train.parent:
-            self._method.load_state_dict(load_checkpoint(self._run.parent_path)[1]["last"])
-        if not self._run.checkpoint_path.exists():
-            return
-        try:
-            self._position, parts = load_checkpoint(self._run.checkpoint_path)
-        except SafetensorError as error:
-            print(f"The checkpoint is damaged ({error}), so the run starts again.", flush=True)
-            return
-        self._method.load_state_dict(parts["last"])
-        self._best, self._mode.tallies = parts.get("best", {}), parts.get("mode", {})
+            self._method.load_state_dict(load_checkpoint(run.parent_path)[1]["last"])

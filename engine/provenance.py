@@ -16,11 +16,7 @@ from dialtui.runs.tickets import HOST
 
 def pin_hardware(run: Run, device_name: str, threads: int) -> Hardware:
     """Choose the hardware for this start, and record it."""
-    request = run.request()
-    starts = (atomic.read_json(run.provenance_path) or {}).get("starts", [])
-    pinned = starts[-1] if starts and run.checkpoint_path.exists() else None
-    if pinned and device_name == "auto" and pinned["device"] == "cpu":
-        device_name = "cpu"
+    request, pinned = run.request(), run.pinned_start()
     device = find_device(device_name)
     precision: str = request.spec.train.precision
     if precision == "auto":
@@ -46,7 +42,7 @@ def pin_hardware(run: Run, device_name: str, threads: int) -> Hardware:
         {
             "results_revision": RESULTS_REVISION,
             "fingerprints": request.fingerprints,
-            "starts": [*starts, start],
+            "starts": [*run.starts(), start],
         },
     )
     return hardware

@@ -1,5 +1,6 @@
 """A worker's side of the conversation: its status with a heartbeat, and requests to stop."""
 
+import os
 import signal
 import threading
 import time
@@ -9,6 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from dialtui.runs.folder import Run, State
+from dialtui.runs.tickets import HOST
 
 HEARTBEAT_SECONDS = 0.5
 
@@ -18,8 +20,9 @@ class Stopped(Exception):
 
 
 class Reporter:
-    def __init__(self, run: Run, steps: int) -> None:
-        self._run, self._steps = run, steps
+    def __init__(self, run: Run, steps: int, keeper: int | None = None) -> None:
+        """`keeper` is the id of the parent process, if the run must stop without it."""
+        self._run, self._steps, self._keeper = run, steps, keeper
         self._status = replace(run.recorded_status(), state="running", phase="starting")
         self._memory: Callable[[], int | None] = lambda: None
         self._recent: deque[tuple[int, float]] = deque(maxlen=20)  # step, seconds of training
@@ -42,16 +45,19 @@ class Reporter:
             self._estimate(step, train_seconds)
 
     def pulse(self) -> None:
-        if self._signalled or self._run.stop_path.exists():
-            raise Stopped
-        if not self._run.spec_path.exists():
+        run = self._run
+        if not run.spec_path.exists():
             raise SystemExit("The run's folder has been deleted.")
+        is_orphan = self._keeper not in (None, os.getppid())
+        if self._signalled or is_orphan or run.stop_path.exists() or run.yield_path.exists():
+            raise Stopped
 
     def end(self, state: State, message: str = "") -> None:
         self._ended.set()
         self._heart.join()
         last = replace(self._status, state=state, message=message, phase="", seconds_left=None)
-        self._run.write_status(last)
+        if self._run.spec_path.exists():
+            self._run.write_status(last)
 
     def _estimate(self, step: int, train_seconds: float) -> None:
         """Speed is that of recent steps. Time left is by the clock, so it allows for validation."""
@@ -72,6 +78,8 @@ class Reporter:
         self._signalled = True
 
     def _beat(self) -> None:
-        while not self._ended.wait(HEARTBEAT_SECONDS):
+        while not self._ended.wait(HEARTBEAT_SECONDS) and self._run.spec_path.exists():
             with suppress(OSError):  # a full disk is reported by the loop, when it meets it
+                if self._run.recorded_status().host != HOST:
+                    os._exit(1)  # this host was silent for so long that another has taken the run
                 self._run.write_status(replace(self._status, memory_bytes=self._memory()))

@@ -1,12 +1,13 @@
 """dialtui, and the commands on runs."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Exit, Option
 
-from dialtui.cli import data, reports
-from dialtui.cli.options import Detach, Device, Headless, Id, Jobs, Json, has_terminal
+from dialtui.cli import data, models, reports
+from dialtui.cli.options import Cluster, Detach, Device, Headless, Id, Jobs, Json, has_terminal
 from dialtui.errors import InputError
 
 app = typer.Typer(
@@ -16,6 +17,7 @@ app = typer.Typer(
 )
 app.add_typer(data.app, name="data")
 app.add_typer(reports.app)
+app.add_typer(models.app)
 
 
 def _show_version(asked: bool) -> None:
@@ -54,6 +56,7 @@ def start(
     as_json: Json = False,
     device: Device = "auto",
     jobs: Jobs = None,
+    cluster: Cluster = None,
     version: Annotated[
         bool, Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
     ] = False,
@@ -64,19 +67,18 @@ def start(
     """
     given = preset or sets or sweeps
     if context.invoked_subcommand:
-        if any(
-            (given, headless, launch, detach, dry_run, download, as_json, jobs, device != "auto")
-        ):
+        placed = jobs or cluster or device != "auto"
+        if any((given, headless, launch, detach, dry_run, download, as_json, placed)):
             raise InputError(
                 f"Options go after the command: dialtui {context.invoked_subcommand} ..."
             )
         return
-    from dialtui.runs.control import check_devices, choose_placement
+    from dialtui.runs.devices import check_placement, choose_placement
     from dialtui.spec.assignments import apply_assignments
     from dialtui.spec.experiment import Experiment
     from dialtui.spec.preset_files import load_preset
 
-    placement = choose_placement(device, jobs)
+    placement = choose_placement(device, jobs, cluster)
     experiment = load_preset(preset) if preset else Experiment()
     experiment = apply_assignments(experiment, sets or [], sweeps or [])
     experiment.cells()  # a bad setting is refused before the workbench takes the screen
@@ -90,7 +92,7 @@ def start(
             raise Exit(commands.start(experiment, placement, as_json, detach, download))
         preparing.prepare(experiment)  # a fault in the data is the more useful thing to hear
         raise InputError("The workbench needs a terminal; add --headless to run without one.")
-    check_devices(placement)
+    check_placement(placement)
     if download:
         from dialtui.headless import preparing
 
@@ -111,9 +113,9 @@ def presets() -> None:
 @app.command()
 def runs(as_json: Json = False) -> None:
     """List the stored runs."""
-    from dialtui.headless import commands
+    from dialtui.headless import store_commands
 
-    raise Exit(commands.list_runs(as_json))
+    store_commands.list_runs(as_json)
 
 
 @app.command()
@@ -126,7 +128,7 @@ def attach(id: Id, headless: Headless = False, as_json: Json = False) -> None:
     if headless or as_json or not has_terminal():
         from dialtui.headless import commands
 
-        raise Exit(commands.watch(plan, as_json, stop_on_interrupt=False))
+        raise Exit(commands.watch(plan, as_json))
     from dialtui.ui.app import run_workbench
 
     run_workbench(plan.experiment, Placement(), attach=plan)
@@ -148,10 +150,48 @@ def resume(
     as_json: Json = False,
     device: Device = "auto",
     jobs: Jobs = None,
+    cluster: Cluster = None,
 ) -> None:
     """Continue runs from their checkpoints, headless."""
     from dialtui.headless import commands
     from dialtui.runs import history
-    from dialtui.runs.control import choose_placement
+    from dialtui.runs.devices import choose_placement
 
-    raise Exit(commands.resume(history.find(id), choose_placement(device, jobs), as_json, detach))
+    placement = choose_placement(device, jobs, cluster)
+    raise Exit(commands.resume(history.find(id), placement, as_json, detach))
+
+
+@app.command()
+def rm(
+    id: Id,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask on a terminal.")] = False,
+) -> None:
+    """Delete a run, or an experiment's runs."""
+    from dialtui.headless import store_commands
+
+    store_commands.remove(id, ask=has_terminal() and not yes)
+
+
+@app.command()
+def export(
+    id: Id,
+    tensorboard: Annotated[
+        Path | None, Option(metavar="DIR", help="Write TensorBoard event files there.")
+    ] = None,
+    csv: Annotated[
+        Path | None, Option(metavar="FILE", help="Write CSV there. With neither, it is printed.")
+    ] = None,
+) -> None:
+    """Export curves to TensorBoard or CSV."""
+    from dialtui.headless import store_commands
+    from dialtui.runs import history
+
+    store_commands.export(history.find(id), tensorboard, csv)
+
+
+@app.command()
+def doctor(as_json: Json = False) -> None:
+    """Check that this machine is ready for long runs."""
+    from dialtui.headless.doctor import command
+
+    raise Exit(command.doctor(as_json))

@@ -3,18 +3,16 @@
 from collections.abc import Sequence
 
 from dialtui.catalogue.availability import availability
-from dialtui.errors import InputError
 from dialtui.headless import results
-from dialtui.headless.console import say, show, show_json, show_table
+from dialtui.headless.console import say, show, show_table
 from dialtui.headless.follow import follow, wait
+from dialtui.headless.interrupts import Interrupts
 from dialtui.headless.preparing import announce, fallback_of, prepare, with_downloads
 from dialtui.phrases import counted
-from dialtui.runs import control, history
-from dialtui.runs.folder import stored_runs
+from dialtui.runs import control
+from dialtui.runs.devices import check_placement
 from dialtui.runs.plan import Plan, PlannedRun
-from dialtui.runs.scores import summary
 from dialtui.runs.tickets import Placement
-from dialtui.runs.titles import data_title
 from dialtui.spec.experiment import Experiment
 from dialtui.spec.needs import named_datasets
 from dialtui.spec.preset_files import load_preset, shipped_presets
@@ -30,7 +28,7 @@ def dry_run(experiment: Experiment, placement: Placement, as_json: bool) -> int:
 def start(
     experiment: Experiment, placement: Placement, as_json: bool, detach: bool, download: bool
 ) -> int:
-    control.check_devices(placement)
+    check_placement(placement)
     plan = prepare(experiment)
     announce(plan, placement)
     if (fetched := with_downloads(plan, download)) is not plan:
@@ -48,7 +46,7 @@ def start(
 
 
 def resume(plan: Plan, placement: Placement, as_json: bool, detach: bool) -> int:
-    control.check_devices(placement)
+    check_placement(placement)
     announce(plan, placement)
     return run(plan, placement, as_json, detach)
 
@@ -60,9 +58,16 @@ def run(
     detach: bool,
     left_out: Sequence[PlannedRun] = (),
 ) -> int:
-    control.launch(plan, placement)
     if not detach:
-        return watch(plan, as_json, stop_on_interrupt=True, left_out=left_out)
+        interrupts = Interrupts()  # first, so that none falls between launching and watching
+        control.launch(plan, placement)
+        follow(plan, interrupts)
+        if interrupts.heard:
+            control.stop(plan.runs)
+            say("Stopping at a checkpoint. The same command resumes.")
+            wait(plan.runs)
+        return _conclude(plan, as_json, interrupts, left_out)
+    control.launch(plan, placement)
     if as_json:
         results.show_results(plan, as_json, left_out)
     else:
@@ -70,12 +75,16 @@ def run(
     return results.MISSING_DATA if plan.missing else results.DONE
 
 
-def watch(
-    plan: Plan, as_json: bool, stop_on_interrupt: bool, left_out: Sequence[PlannedRun] = ()
+def watch(plan: Plan, as_json: bool) -> int:
+    follow(plan, interrupts := Interrupts())
+    return _conclude(plan, as_json, interrupts)
+
+
+def _conclude(
+    plan: Plan, as_json: bool, interrupts: Interrupts, left_out: Sequence[PlannedRun] = ()
 ) -> int:
-    interrupted = follow(plan, stop_on_interrupt)
     results.show_results(plan, as_json, left_out)
-    return results.INTERRUPTED if interrupted else results.exit_status(plan)
+    return results.INTERRUPTED if interrupts.heard else results.exit_status(plan)
 
 
 def stop(plan: Plan) -> int:
@@ -83,37 +92,6 @@ def stop(plan: Plan) -> int:
     control.stop(active)
     wait(active)
     say(f"Stopped {counted(len(active), 'run')}." if active else "Nothing was running.")
-    return results.DONE
-
-
-def list_runs(as_json: bool) -> int:
-    entries = []
-    for stored in stored_runs():
-        try:
-            entries += history.plan_of(stored).entries
-        except InputError as error:
-            say(str(error))
-    if as_json:
-        show_json({"runs": list(map(results.run_document, entries))})
-        return results.DONE
-    rows = []
-    for entry in entries:
-        assert entry.run is not None
-        spec, status, metrics = entry.spec, entry.status(), entry.run.metrics()
-        steps = f"{status.step:,}/{spec.train.steps:,}"
-        outcome = summary(spec, metrics) if metrics else status.message
-        rows.append(
-            [
-                entry.run.id,
-                status.state,
-                steps,
-                entry.title,
-                data_title(spec),
-                str(spec.seed),
-                outcome,
-            ]
-        )
-    show_table(["Run", "Status", "Step", "Method", "Data", "Seed", "Result"], rows)
     return results.DONE
 
 

@@ -1,32 +1,16 @@
 """Watching runs until none is left going."""
 
-import signal
 import time
 from statistics import fmean
 
-from dialtui.headless.console import say
+from dialtui.headless.interrupts import Interrupts
 from dialtui.headless.progress import Display, display
 from dialtui.phrases import duration
-from dialtui.runs import control
 from dialtui.runs.folder import Run, Status
 from dialtui.runs.plan import Plan, PlannedRun
 from dialtui.runs.scores import summary
 
-POLL_SECONDS = 0.1
-
-
-def follow(plan: Plan, stop_on_interrupt: bool) -> bool:
-    """Returns whether it was interrupted, by Ctrl+C or SIGTERM."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        _watch(plan)
-    except KeyboardInterrupt:
-        if stop_on_interrupt:
-            say("Stopping at a checkpoint. The same command resumes.")
-            control.stop(plan.runs)
-            wait(plan.runs)
-        return True
-    return False
+POLL_SECONDS, SLOWEST_POLL_SECONDS = 0.1, 5
 
 
 def wait(runs: list[Run]) -> None:
@@ -35,11 +19,11 @@ def wait(runs: list[Run]) -> None:
             time.sleep(POLL_SECONDS)
 
 
-def _watch(plan: Plan) -> None:
+def follow(plan: Plan, interrupts: Interrupts) -> None:
     going = {entry.run.id: entry for entry in plan.distinct if entry.run}
     total = len(going)
     with display() as shown:
-        while going:
+        while going and not interrupts.heard:
             started, running = time.monotonic(), []
             for id, entry in list(going.items()):
                 status = entry.status()
@@ -55,7 +39,9 @@ def _watch(plan: Plan) -> None:
             elif total == 1:
                 shown.finish("all")
             if going:  # a long sweep takes longer to look over, so it is looked over less often
-                time.sleep(max(POLL_SECONDS, 20 * (time.monotonic() - started)))
+                time.sleep(
+                    min(max(POLL_SECONDS, 20 * (time.monotonic() - started)), SLOWEST_POLL_SECONDS)
+                )
 
 
 def _detail(status: Status, steps: int) -> str:

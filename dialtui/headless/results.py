@@ -1,27 +1,14 @@
 """What a headless command prints, and the status that it exits with."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from dialtui.headless.console import show_json, show_table, terminal_width
+from dialtui.headless.documents import run_document
 from dialtui.report.formats import text
 from dialtui.report.results import make_report
 from dialtui.runs.plan import Plan, PlannedRun
 
 DONE, FAILED, MISSING_DATA, INTERRUPTED = 0, 1, 3, 130
-
-
-def run_document(entry: PlannedRun, with_metrics: bool = True) -> dict[str, Any]:
-    status, run = entry.status(), entry.run
-    document = {
-        "id": run and run.id,
-        "status": status.state,
-        "dir": run and str(run.path),
-        "spec": entry.spec.document(),
-    }
-    if status.message:
-        document["message"] = status.message
-    return document | {"metrics": (run and run.metrics()) or {}} if with_metrics else document
 
 
 def show_results(plan: Plan, as_json: bool, left_out: Sequence[PlannedRun] = ()) -> None:

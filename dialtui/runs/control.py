@@ -2,108 +2,137 @@
 
 import os
 import re
-import shutil
-import subprocess
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 
+from dialtui import atomic
 from dialtui.errors import InputError
-from dialtui.locks import is_locked, locked, try_lock
-from dialtui.processes import ask_module, module_command
+from dialtui.locks import is_locked, locked
 from dialtui.runs import history
+from dialtui.runs.devices import resolved_devices
 from dialtui.runs.folder import Request, Run
+from dialtui.runs.footprint import memory_needed
 from dialtui.runs.forks import inherit
 from dialtui.runs.plan import Plan
+from dialtui.runs.serving import ensure_dispatcher
 from dialtui.runs.tickets import (
     Placement,
     Ticket,
-    child_environment,
     dispatcher_lock,
     launch_lock,
     queue_folder,
     read_ticket,
     ticket_path,
-    waiting_here,
+    waiting_in,
 )
+from dialtui.stored import NewerFormatError, read_stored
 
-
-def choose_placement(device: str = "auto", jobs: int | None = None) -> Placement:
-    """From --device and --jobs. Without --jobs, each device takes one run at a time."""
-    device = device.strip().lower()
-    if not re.fullmatch(r"auto|cpu|cuda(:\d+(,\d+)*)?", device):
-        raise InputError(f"--device cannot be {device}; give auto, cpu, cuda, or cuda:0,1.")
-    kind, _, numbers = device.partition(":")
-    devices = tuple(f"cuda:{int(n)}" for n in numbers.split(",")) if numbers else (kind,)
-    return Placement(devices, jobs or len(devices))
+_OWN_FILES = re.compile(r"lease|stop|yield|.+\.(json|jsonl|safetensors|log|png)")
 
 
 def launch(plan: Plan, placement: Placement) -> None:
     """Queue each run that is neither done nor under way. The queue outlives the caller."""
+    devices = resolved_devices(placement)
     with locked(launch_lock()):
+        refuse_newer(plan.runs)
         history.record(plan)
-        if not is_locked(dispatcher_lock()):
-            # Left by a crash. Those runs read interrupted, and must not start unasked.
-            for stale in waiting_here():
-                ticket_path(stale.run).unlink(missing_ok=True)
-        for entry in plan.distinct:
-            assert entry.run is not None and entry.request is not None
-            _enqueue(entry.run, entry.request, placement, alone=len(plan.entries) == 1)
-        _ensure_dispatcher()
+        _clear_remains(placement.queue)
+        # All the folders come before any ticket, so that an error here starts nothing.
+        due = [(e.run, e.request) for e in plan.distinct if e.run and e.request and _is_due(e.run)]
+        for run, request in due:
+            inherit(run, request)
+            run.write_request(request)  # the same data may now lie elsewhere
+            run.reserve_status()
+        width = len(plan.distinct)
+        for run, request in due:
+            _ticket(run, request, placement, devices, width).write()
+            run.stop_path.unlink(missing_ok=True)
+        if due:
+            ensure_dispatcher(placement)
 
 
 def stop(runs: Iterable[Run]) -> None:
     """Ask workers to checkpoint and end, and take waiting runs off the queue."""
-    # Last first, so that no waiting run starts in the place of a stopped one.
-    for run in reversed(list(runs)):
-        if run.status().active:
-            run.stop_path.touch()
-        ticket_path(run.id).unlink(missing_ok=True)
+    if not (runs := list(runs)):
+        return
+    with locked(launch_lock()):
+        for run in runs:
+            if run.status().active:
+                run.stop_path.touch()
+            ticket_path(run.id).unlink(missing_ok=True)
 
 
 def remove(runs: list[Run]) -> None:
     """Delete run folders, or none of them if any is under way."""
     with locked(launch_lock()):
-        if active := [run.id for run in runs if run.status().active]:
-            raise InputError(f"Run {active[0]} is under way; stop it first.")
+        for run in runs:
+            if not re.fullmatch(r"[\w-]+", run.id):
+                raise InputError(f"{run.id!r} is not a run's id, so nothing was deleted.")
+            if run.status().active:
+                raise InputError(f"Run {run.id} is under way; stop it first.")
         for run in runs:
             ticket_path(run.id).unlink(missing_ok=True)
             if run.path.is_symlink():
                 run.path.unlink()
             elif run.path.exists():
-                shutil.rmtree(run.path)
+                _empty(run)
 
 
-def _enqueue(run: Run, request: Request, placement: Placement, alone: bool) -> None:
+def _empty(run: Run) -> None:
+    """Links are not followed, and whatever else the user has put there stays."""
+    # In this order, what a kill leaves is a run that starts afresh.
+    for path in (run.result_path, run.previous_path, run.checkpoint_path):
+        path.unlink(missing_ok=True)
+    atomic.clear_partials(run.path)
+    for path in run.path.iterdir():
+        if path.is_symlink() or (path.is_file() and _OWN_FILES.fullmatch(path.name)):
+            path.unlink(missing_ok=True)
+    with suppress(OSError):
+        run.path.rmdir()
+
+
+def refuse_newer(runs: list[Run]) -> None:
+    for run in runs:
+        try:
+            read_stored(run.spec_path)
+        except NewerFormatError:
+            raise
+        except InputError:  # a damaged one may be replaced or deleted
+            continue
+
+
+def _clear_remains(queue: str) -> None:
+    for folder in (queue_folder(), history.experiments_folder()):
+        atomic.clear_partials(folder)
+    if not is_locked(dispatcher_lock(queue)):
+        # Left when the machine went down. Those runs read interrupted, and must not start unasked.
+        for stale in waiting_in(queue):
+            ticket_path(stale.run).unlink(missing_ok=True)
+
+
+def _is_due(run: Run) -> bool:
     state = run.status().state
-    if state == "done" or (state == "running" and not run.stop_path.exists()):
-        return
-    inherit(run, request)
-    run.write_request(request)  # the same data may now lie elsewhere
-    run.stop_path.unlink(missing_ok=True)
-    ticket, earlier = Ticket(run.id, placement.devices, placement.jobs, alone), read_ticket(run.id)
-    replace(ticket, issued=earlier.issued if earlier else ticket.issued).write()
+    return state != "done" and (state != "running" or run.stop_path.exists())
 
 
-def _ensure_dispatcher() -> None:
-    lock = try_lock(dispatcher_lock())
-    if lock is None:
-        return
-    # The child inherits the lock, so the queue is never seen without a dispatcher.
-    with lock, (queue_folder() / "dispatcher.log").open("ab") as log:
-        subprocess.Popen(
-            module_command("dialtui.runs.dispatcher", lock.fileno()),
-            env=os.environ | child_environment(),
-            cwd="/",
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            pass_fds=[lock.fileno()],
-            start_new_session=True,
-        )
-
-
-def check_devices(placement: Placement) -> None:
-    """Refuse a GPU that is not there. Asking takes seconds, so only a named one is asked for."""
-    gpus = [device for device in placement.devices if device.startswith("cuda")]
-    if gpus:
-        ask_module("dialtui.engine.hardware", *gpus)
+def _ticket(
+    run: Run, request: Request, placement: Placement, devices: tuple[str, ...], width: int
+) -> Ticket:
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    threads = int(asked) if asked.isdecimal() else None
+    pinned = run.pinned_start()
+    if pinned and pinned["device"] == "cpu" and placement.devices[0] in ("auto", "cpu"):
+        devices, threads = ("cpu",), pinned["threads"]
+    ticket = Ticket(
+        run.id,
+        devices,
+        placement.jobs,
+        alone=width == 1 or request.spec.train.parent is not None,
+        width=width,
+        memory=memory_needed(request.spec),
+        threads=threads,
+        queue=placement.queue,
+    )
+    earlier = read_ticket(run.id)
+    return replace(ticket, issued=earlier.issued) if earlier else ticket

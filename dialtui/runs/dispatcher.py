@@ -1,109 +1,127 @@
-"""The detached process that starts a worker for each ticket, and ends when none is left."""
+"""The detached process that starts workers on this machine."""
 
 import os
-import signal
-import subprocess
 import sys
-import time
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import IO
+from dataclasses import asdict, replace
+from pathlib import Path
 
-from dialtui.locks import locked, try_lock
-from dialtui.processes import module_command, usable_cores
-from dialtui.runs.folder import Run, Status
-from dialtui.runs.tickets import (
-    FORWARDED,
-    Ticket,
-    dispatcher_lock,
-    launch_lock,
-    ticket_path,
-    waiting_here,
-)
+from dialtui import atomic
+from dialtui.locks import is_locked
+from dialtui.processes import usable_cores, usable_memory
+from dialtui.runs import gpus
+from dialtui.runs.folder import Run
+from dialtui.runs.seating import Machine, Seat, arrange, wants_gpu
+from dialtui.runs.serving import serve
+from dialtui.runs.tickets import FORWARDED, Ticket, queue_folder, ticket_path
+from dialtui.runs.workers import Worker, claim, is_wanted
 
-POLL_SECONDS = 0.1
-MOST_THREADS = 16  # a step is about 100 images, too little work to share out further
 # By default idle threads spin a hundred times longer, and starve each other on a busy machine.
 WORKER_ENVIRONMENT = {"GOMP_SPINCOUNT": "3000"}
 
 
-@dataclass
-class Job:
-    run: Run
-    ticket: Ticket
-    device: str
-    lease: IO[bytes]
-    worker: subprocess.Popen[bytes]
+class LocalDispatcher:
+    """Each seat is on disk too, so that a successor knows of the workers that it inherits."""
 
+    def __init__(self, queue: str) -> None:
+        self._folder = queue_folder() / f"{queue}.seats"
+        self._seats: dict[str, Seat] = {}
+        self._children: dict[str, Worker] = {}
+        atomic.clear_partials(self._folder)
+        for path in self._folder.glob("*.json"):
+            with suppress(TypeError, ValueError, KeyError):
+                fields = atomic.read_json(path)
+                ticket = Ticket.from_fields(fields.pop("ticket"))
+                self._seats[ticket.run] = Seat(ticket, **fields)
 
-def dispatch(lock: int) -> None:
-    jobs: list[Job] = []
-    while True:
-        for job in [job for job in jobs if job.worker.poll() is not None]:
-            jobs.remove(job)
-            with job.lease, suppress(OSError):
-                _explain_silent_end(job)
-        if not jobs or len(jobs) < min(job.ticket.jobs for job in jobs):
-            # Launches hold this lock too, so none can slip in between looking and leaving.
-            with locked(launch_lock()):
-                tickets = waiting_here()
-                if not jobs and not tickets:
-                    os.close(lock)
-                    return
-                _fill(jobs, tickets)
-        os.utime(dispatcher_lock())
-        time.sleep(POLL_SECONDS)
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._seats)
 
+    def has_news(self) -> bool:
+        return any(map(self._has_ended, self._seats))
 
-def _fill(jobs: list[Job], tickets: list[Ticket]) -> None:
-    for ticket in tickets:
-        if len(jobs) >= min([ticket.jobs, *(job.ticket.jobs for job in jobs)]):
+    def dispatch(self, tickets: list[Ticket]) -> None:
+        for id in list(filter(self._has_ended, self._seats)):
+            self._vacate(id)
+        ready = [ticket for ticket in tickets if self._is_ready(ticket)]
+        if not ready:
             return
+        # Before the machine is measured, so that no run's memory is missing from both counts.
+        seats = [replace(seat, settled=_has_trained(id)) for id, seat in self._seats.items()]
+        measured = gpus.measure() if any(map(wants_gpu, ready)) else []
+        machine = Machine(usable_cores(), *usable_memory(), measured)
+        new, leaving = arrange(ready, seats, machine)
+        for seat in new:
+            self._start(seat, machine)
+        for seat in leaving:
+            _send_back(seat.ticket)
+
+    def _has_ended(self, id: str) -> bool:
+        child = self._children.get(id)
+        return child.has_ended() if child else not is_locked(Run(id).lease_path)
+
+    def _vacate(self, id: str) -> None:
+        run = Run(id)
+        if child := self._children.pop(id, None):
+            child.settle()
+        elif run.spec_path.exists() and (lease := claim(run)):
+            Worker(run, lease).settle()
+        del self._seats[id]
+        self._seat_path(id).unlink(missing_ok=True)
+
+    def _is_ready(self, ticket: Ticket) -> bool:
         run = Run(ticket.run)
-        if run.spec_path.exists() and not run.result_path.exists() and not run.stop_path.exists():
-            lease = None if run.status().state == "running" else try_lock(run.lease_path)
-            if lease is None:  # its last worker, here or on another host, is still stopping
-                continue
-            busy = [job.device for job in jobs]
-            device = min(ticket.devices, key=busy.count)
-            try:
-                jobs.append(Job(run, ticket, device, lease, _start(run, ticket, device, lease)))
-            except OSError as error:
-                with lease, suppress(OSError):
-                    run.write_status(Status("failed", message=f"Cannot start a worker: {error}."))
+        if not is_wanted(run):
+            ticket_path(run.id).unlink(missing_ok=True)
+            return False
+        return run.id not in self._seats and not is_locked(run.lease_path)
+
+    def _start(self, seat: Seat, machine: Machine) -> None:
+        ticket, run = seat.ticket, Run(seat.ticket.run)
+        try:
+            lease = claim(run)
+        except OSError:  # the folder cannot be written, and so cannot take a cause either
+            ticket_path(run.id).unlink(missing_ok=True)
+            return
+        if lease is None:
+            return
+        worker = Worker(run, lease)
+        try:
+            atomic.write_json(self._seat_path(run.id), asdict(seat), durable=False)
+            worker.start(seat.device, seat.threads, _environment(seat, machine), ticket.python)
+        except OSError as error:
+            worker.settle(error)
+            self._seat_path(run.id).unlink(missing_ok=True)
+        else:
+            self._seats[run.id], self._children[run.id] = seat, worker
         ticket_path(run.id).unlink(missing_ok=True)
 
+    def _seat_path(self, id: str) -> Path:
+        return self._folder / f"{id}.json"
 
-def _start(run: Run, ticket: Ticket, device: str, lease: IO[bytes]) -> subprocess.Popen[bytes]:
-    run.write_status(Status("running", run.recorded_status().step, phase="starting"))
-    asked = ticket.environment.get("OMP_NUM_THREADS", "")
-    share = min(usable_cores() // ticket.jobs, MOST_THREADS)
-    threads = max(1, int(asked) if asked.isdecimal() else share)
+
+def _has_trained(id: str) -> bool:
+    return Run(id).recorded_status().steps_per_second is not None
+
+
+def _environment(seat: Seat, machine: Machine) -> dict[str, str]:
     inherited = {name: value for name, value in os.environ.items() if name not in FORWARDED}
-    with run.log_path.open("ab") as log:
-        return subprocess.Popen(
-            module_command("dialtui.engine.worker", run.id, device, threads, python=ticket.python),
-            env=WORKER_ENVIRONMENT | inherited | ticket.environment,
-            cwd="/",
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            pass_fds=[lease.fileno()],  # the run stays leased if this process dies
-            start_new_session=True,
-        )
+    environment = WORKER_ENVIRONMENT | inherited | seat.ticket.environment
+    if seat.gpu and (visible := gpus.visible(machine.gpus, environment)):
+        # CUDA may number them in another order than NVML does.
+        environment["CUDA_VISIBLE_DEVICES"] = ",".join(gpu.uuid for gpu in visible)
+    return environment
 
 
-def _explain_silent_end(job: Job) -> None:
-    last, code = job.run.recorded_status(), job.worker.returncode
-    if last.state != "running":
-        return
-    if code < 0:
-        message = f"The worker was ended by {signal.Signals(-code).name}; launch again to resume."
-        job.run.write_status(replace(last, state="interrupted", message=message))
-    else:
-        message = f"The worker ended with status {code}; see {job.run.log_path}."
-        job.run.write_status(replace(last, state="failed", message=message))
+def _send_back(ticket: Ticket) -> None:
+    """The ticket comes first, so the run reads running and then queued, but never stopped."""
+    run = Run(ticket.run)
+    if is_wanted(run) and run.status().state == "running" and not run.yield_path.exists():
+        with suppress(OSError):
+            ticket.write()
+            run.yield_path.touch()
 
 
 if __name__ == "__main__":
-    dispatch(int(sys.argv[1]))
+    serve(int(sys.argv[1]), sys.argv[2], lambda: LocalDispatcher(sys.argv[2]))

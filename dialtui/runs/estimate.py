@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from dialtui import atomic
-from dialtui.catalogue.datasets import KNOWN
 from dialtui.errors import InputError
 from dialtui.home import cache
 from dialtui.processes import ask_module, usable_cores
+from dialtui.runs.footprint import image_side
+from dialtui.runs.gpus import visible_here
 from dialtui.runs.plan import PlannedRun
 from dialtui.runs.tickets import HOST, Placement
 from dialtui.spec.schema import RunSpec
@@ -32,6 +33,8 @@ class Pace:
 
 def machine_pace(placement: Placement) -> Pace | None:
     """Measured by an engine process, which takes seconds, and then remembered for a month."""
+    if placement.cluster:  # this machine says nothing of the others
+        return None
     device = placement.devices[0]
     path = cache() / f"pace-{HOST}-{device.replace(':', '')}.json"
     if not path.exists() or time.time() - path.stat().st_mtime > _FRESH_SECONDS:
@@ -43,13 +46,18 @@ def machine_pace(placement: Placement) -> Pace | None:
 
 
 def seconds_left(entries: Iterable[PlannedRun], pace: Pace, placement: Placement) -> float:
-    lanes = max(1, _SCALING * usable_cores()) if pace.device == "cpu" else len(placement.devices)
+    entries, lanes = list(entries), max(1, _SCALING * usable_cores())
+    if pace.device != "cpu":
+        is_named = ":" in placement.devices[0]
+        gpus = len(placement.devices if is_named else visible_here())
+        lanes = max(1, min(gpus, len(entries), placement.jobs or gpus))
+    at_once = max(1, min(lanes, len(entries), placement.jobs or lanes))
     total = 0.0
     for entry in entries:
         status = entry.status()
         if status.state != "done":
             ahead = 1 - status.step / (entry.spec.train.steps + 1)
-            total += _START_SECONDS / placement.jobs + ahead * _seconds(entry.spec, pace) / lanes
+            total += _START_SECONDS / at_once + ahead * _seconds(entry.spec, pace) / lanes
     return total
 
 
@@ -73,12 +81,10 @@ def _regression(spec: RunSpec, pace: Pace) -> float:
 
 def _fewshot(spec: RunSpec, pace: Pace) -> float:
     method, episode, scoring = spec.method, spec.episode, spec.eval
-    known = KNOWN.get(spec.data.primary)
-    side = spec.data.image_size or (known.image_size if known else 84)
     width = method.filters / 64
     # Narrow nets are bound by memory and wide ones by arithmetic.
     heaviness = {"conv4": (width + width**2) / 2, "resnet12": 14 * width**2, "resnet18": 4}
-    an_image = pace.seconds_a_pixel * side**2 * heaviness[method.backbone]
+    an_image = pace.seconds_a_pixel * image_side(spec) ** 2 * heaviness[method.backbone]
 
     images, passes = spec.images_a_step, 1
     if method.learner == "fomaml":

@@ -18,7 +18,7 @@ class EventWriter:
         """Whatever the file holds past `step` is superseded."""
         self._file = path.open("ab", buffering=0)
         if self._file.tell():
-            self._file.write(b"\n")  # ends a torn line
+            self._write(b"\n")  # ends a torn line
             self._append({"resume": step})
 
     def write(self, steps: Sequence[int], columns: Mapping[str, Sequence[float]]) -> None:
@@ -29,7 +29,11 @@ class EventWriter:
         os.fsync(self._file.fileno())
 
     def _append(self, line: dict[str, Any]) -> None:
-        self._file.write(json.dumps(line, separators=(",", ":")).encode() + b"\n")
+        self._write(json.dumps(line, separators=(",", ":")).encode() + b"\n")
+
+    def _write(self, content: bytes) -> None:
+        while content:  # a disk that fills takes a part, and raises only for the rest
+            content = content[self._file.write(content) :]
 
 
 def _short(value: float) -> float | None:

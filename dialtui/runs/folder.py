@@ -1,6 +1,8 @@
 """A run's folder, the only truth about that run. docs/files.md describes it."""
 
+import json
 import time
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -9,6 +11,7 @@ from dialtui import atomic
 from dialtui.errors import InputError
 from dialtui.home import home
 from dialtui.locks import is_locked
+from dialtui.runs.causes import VANISHED
 from dialtui.runs.tickets import HOST, SILENCE_SECONDS, is_waiting
 from dialtui.spec.schema import RunSpec
 from dialtui.stored import read_stored, write_stored
@@ -60,12 +63,14 @@ class Run:
         self.events_path = self.path / "events.jsonl"
         self.snapshot_path = self.path / "snapshot.json"
         self.checkpoint_path = self.path / "checkpoint.safetensors"
+        self.previous_path = self.path / "previous.safetensors"
         self.parent_path = self.path / "parent.safetensors"
         self.provenance_path = self.path / "provenance.json"
         self.result_path = self.path / "result.json"
         self.log_path = self.path / "worker.log"
         self.lease_path = self.path / "lease"
         self.stop_path = self.path / "stop"
+        self.yield_path = self.path / "yield"
         self.spec_path = self.path / "spec.json"
         self._status_path = self.path / "status.json"
 
@@ -77,7 +82,12 @@ class Run:
         if stored is None:
             raise InputError(f"Run {self.id} has been deleted; launch its experiment again.")
         del stored["format"]
-        return Request(RunSpec.model_validate(stored.pop("spec")), **stored)
+        try:
+            return Request(RunSpec.model_validate(stored.pop("spec")), **stored)
+        except (ValueError, TypeError, KeyError):
+            raise InputError(
+                f"{self.spec_path} is damaged; `dialtui rm {self.id}` deletes the run."
+            ) from None
 
     def metrics(self) -> dict[str, Any] | None:
         return atomic.read_json(self.result_path)
@@ -86,10 +96,38 @@ class Run:
         """The latest of the views that are too bulky for events."""
         return atomic.read_json(self.snapshot_path) or {}
 
+    def pinned_start(self) -> dict[str, Any] | None:
+        """The provenance of the last start, if there is work of it to go on from."""
+        starts = self.starts()
+        return starts[-1] if starts and self.checkpoint_path.exists() else None
+
+    def starts(self) -> list[dict[str, Any]]:
+        try:
+            return atomic.read_json(self.provenance_path)["starts"]
+        except (TypeError, ValueError):
+            return []
+
+    def slim(self) -> None:
+        """Delete what only a resume needs. For a run that is done."""
+        for path in (self.previous_path, self.parent_path, self.stop_path, self.yield_path):
+            path.unlink(missing_ok=True)
+
+    def reserve_status(self) -> None:
+        """So that there is a file in which to say that the disk is full."""
+        if not self._status_path.exists():
+            atomic.write_json(self._status_path, asdict(Status("interrupted")), durable=False)
+
     def write_status(self, status: Status) -> None:
         """For the holder of the lease alone."""
-        stamped = replace(status, host=HOST, heartbeat=time.time())
-        atomic.write_json(self._status_path, asdict(stamped), durable=not status.active)
+        stamped = asdict(replace(status, host=HOST, heartbeat=time.time()))
+        try:
+            atomic.write_json(self._status_path, stamped, durable=not status.active)
+        except OSError:
+            if status.active:
+                raise
+            # A full disk has no room for a new file, but the old one's block takes a last word.
+            with self._status_path.open("r+b") as file:
+                file.write(json.dumps(stamped).encode().ljust(self._status_path.stat().st_size))
 
     def recorded_status(self) -> Status:
         """The worker's last word, which a crash may have outdated."""
@@ -99,14 +137,22 @@ class Run:
             return Status("interrupted")
 
     def status(self) -> Status:
-        # A run passes from ticket to lease to files, so looking in that order misses nothing.
+        # A run that goes back to the queue can slip between the readings of one look.
+        status, before = self._look(), None
+        while status.state in ("stopped", "interrupted") and status != before:
+            status, before = self._look(), status
+        return status
+
+    def _look(self) -> Status:
+        # A run passes from ticket to lease to files, so they are read in that order.
         waiting, leased = is_waiting(self.id), is_locked(self.lease_path)
         last = self.recorded_status()
         at_rest = Status("done", last.step, device=last.device, host=last.host)
         if self.result_path.exists():
             return at_rest
-        heard_from = last.host != HOST and time.time() - last.heartbeat < SILENCE_SECONDS
-        if last.state == "running" and (leased or heard_from):
+        # Another host's lock may be out of sight, or outlive that host.
+        lives = leased if last.host == HOST else time.time() - last.heartbeat < SILENCE_SECONDS
+        if last.state == "running" and lives:
             return last
         if waiting:
             return replace(at_rest, state="queued")
@@ -114,7 +160,8 @@ class Run:
             return replace(at_rest, state="stopped")
         if last.state in ("stopped", "failed"):
             return last
-        return replace(at_rest, state="interrupted", message=last.message)
+        message = VANISHED if last.state == "running" else last.message
+        return replace(at_rest, state="interrupted", message=message)
 
 
 def runs_folder() -> Path:
@@ -123,5 +170,8 @@ def runs_folder() -> Path:
 
 def stored_runs() -> list[Run]:
     """Oldest first."""
-    specs = sorted(runs_folder().glob("*/spec.json"), key=lambda path: path.stat().st_mtime_ns)
-    return [Run(path.parent.name) for path in specs]
+    launched = {}
+    for path in runs_folder().glob("*/spec.json"):
+        with suppress(FileNotFoundError):  # deleted meanwhile
+            launched[path.parent.name] = path.stat().st_mtime_ns
+    return [Run(id) for id in sorted(launched, key=launched.__getitem__)]

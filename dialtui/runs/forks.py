@@ -42,13 +42,7 @@ def fork_of(run: Run, changes: Settings) -> Experiment:
 
 def read_parent(id: str) -> Parent:
     run = Run(id)
-    if not run.checkpoint_path.exists():
-        raise InputError(
-            f"There is no checkpoint of run {id} to fork; give an id from `dialtui runs`, or stop "
-            "the run so that it writes one.",
-            _KEY,
-        )
-    content, request = run.checkpoint_path.read_bytes(), run.request()
+    content, request = _checkpoint_of(run), run.request()
     try:  # safetensors: the header's length, then the header
         header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
         step = json.loads(header["__metadata__"]["position"])["step"]
@@ -74,10 +68,21 @@ def check_fork(spec: RunSpec, fingerprints: dict[str, str], parent: Parent) -> N
 def inherit(run: Run, request: Request) -> None:
     """Copy the parent's checkpoint, so that the parent may go on or be deleted."""
     if request.spec.train.parent and not run.parent_path.exists():
-        content = Run(request.spec.train.parent).checkpoint_path.read_bytes()
+        content = _checkpoint_of(Run(request.spec.train.parent))
         if _fingerprint(content) != request.fingerprints["parent"]:
             raise InputError("The parent has just written a new checkpoint; fork it again.", _KEY)
         atomic.write_bytes(run.parent_path, content)
+
+
+def _checkpoint_of(run: Run) -> bytes:
+    try:
+        return run.checkpoint_path.read_bytes()
+    except FileNotFoundError:
+        raise InputError(
+            f"There is no checkpoint of run {run.id} to fork; give an id from `dialtui runs`, or "
+            "stop the run so that it writes one.",
+            _KEY,
+        ) from None
 
 
 def _fingerprint(content: bytes) -> str:

@@ -1,5 +1,7 @@
 """The experiments that have been launched, so that any front end can come back to them."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -43,6 +45,11 @@ def latest() -> Plan | None:
 
 def find(prefix: str) -> Plan:
     """The experiment with this id, or the run as an experiment of one. A prefix will do."""
+    found = locate(prefix)
+    return plan_of(found) if isinstance(found, Run) else found
+
+
+def locate(prefix: str) -> Plan | Run:
     experiments = {
         p.stem: p for p in experiments_folder().glob("*.json") if p.stem.startswith(prefix)
     }
@@ -52,7 +59,19 @@ def find(prefix: str) -> Plan:
         raise InputError(f"No run or experiment has the id {prefix!r}; `dialtui runs` lists them.")
     if len(matches) > 1:
         raise InputError(f"{prefix} could be {some_of(matches)}; give more of the id.")
-    return _load(experiments[matches[0]]) if experiments else plan_of(runs[matches[0]])
+    return _load(experiments[matches[0]]) if experiments else runs[matches[0]]
+
+
+def members() -> Iterator[tuple[str, str, set[str]]]:
+    """The id, name and runs of each experiment that can be read."""
+    for path in experiments_folder().glob("*.json"):
+        with suppress(InputError):
+            if stored := read_stored(path):
+                yield path.stem, stored["name"], {run["id"] for run in stored["runs"] if run["id"]}
+
+
+def forget(id: str) -> None:
+    (experiments_folder() / f"{id}.json").unlink(missing_ok=True)
 
 
 def plan_of(run: Run) -> Plan:

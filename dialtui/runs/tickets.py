@@ -1,13 +1,17 @@
-"""The queue's files: a ticket for each waiting run, and a lock for each host's dispatcher."""
+"""The queue's files: a ticket for each waiting run, and a lock for each dispatcher."""
 
+import math
 import os
 import socket
 import sys
 import time
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Any, Self
+from urllib.parse import quote
 
 from dialtui import atomic
+from dialtui.errors import InputError
 from dialtui.home import cache, home
 from dialtui.locks import is_locked
 
@@ -15,7 +19,8 @@ HOST = socket.gethostname()
 # Locks may not reach across hosts. There, a process that is silent for this long is dead.
 SILENCE_SECONDS = 60
 # The dispatcher may have been started from another shell, so these travel with the ticket.
-FORWARDED = ("CUDA_VISIBLE_DEVICES", "OMP_NUM_THREADS")
+FORWARDED = ("CUDA_VISIBLE_DEVICES", "OMP_NUM_THREADS", "DIALTUI_CHECKPOINT_SECONDS")
+_SCHEDULERS_JOB = ("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID")
 
 
 def child_environment() -> dict[str, str]:
@@ -24,24 +29,50 @@ def child_environment() -> dict[str, str]:
     return forwarded | {"DIALTUI_HOME": str(home()), "DIALTUI_CACHE": str(cache())}
 
 
+def checkpoint_seconds() -> float:
+    given = os.environ.get("DIALTUI_CHECKPOINT_SECONDS") or "20"
+    try:
+        seconds = float(given)
+    except ValueError:
+        seconds = math.nan
+    if not seconds >= 0:
+        raise InputError(f"DIALTUI_CHECKPOINT_SECONDS cannot be {given}; give a number of seconds.")
+    return seconds
+
+
 @dataclass(frozen=True)
 class Placement:
     """Where runs go. It is no part of their identity."""
 
     devices: tuple[str, ...] = ("auto",)
-    jobs: int = 1  # runs at once
+    jobs: int | None = None  # the most runs at once
+    cluster: str | None = None  # Ray's address
+
+    @property
+    def queue(self) -> str:
+        """A scheduler's job has a queue of its own, as it has cores, GPUs and an end of its own."""
+        parts = (HOST, *map(os.environ.get, _SCHEDULERS_JOB), self.cluster)
+        return quote("+".join(filter(None, parts)), safe="+")
 
 
 @dataclass(frozen=True)
 class Ticket:
     run: str
     devices: tuple[str, ...]
-    jobs: int
+    jobs: int | None
     alone: bool  # a single run or a fork, which goes ahead of sweeps
+    width: int = 1  # runs in its experiment, which share the cores
+    memory: int = 1  # bytes that it is expected to need
+    threads: int | None = None  # where the user or an earlier start has fixed them
+    queue: str = HOST
     issued: int = field(default_factory=time.time_ns)
     host: str = HOST
     python: str = sys.executable
     environment: dict[str, str] = field(default_factory=child_environment)
+
+    @classmethod
+    def from_fields(cls, fields: dict[str, Any]) -> Self:
+        return replace(cls(**fields), devices=tuple(fields["devices"]))
 
     def write(self) -> None:
         atomic.write_json(ticket_path(self.run), asdict(self), durable=False)
@@ -60,18 +91,21 @@ def launch_lock() -> Path:
     return home() / "launch.lock"
 
 
-def dispatcher_lock(host: str = HOST) -> Path:
-    return queue_folder() / f"{host}.lock"
+def dispatcher_lock(queue: str) -> Path:
+    return queue_folder() / f"{queue}.lock"
 
 
 def read_ticket(run: str) -> Ticket | None:
-    fields = atomic.read_json(ticket_path(run))
-    return Ticket(**fields) if fields else None
+    try:
+        return Ticket.from_fields(atomic.read_json(ticket_path(run)))
+    except (TypeError, ValueError, KeyError):  # missing or damaged
+        return None
 
 
-def waiting_here() -> list[Ticket]:
+def waiting_in(queue: str) -> list[Ticket]:
+    """In the order in which they are to start."""
     tickets = (read_ticket(path.stem) for path in queue_folder().glob("*.json"))
-    own = (ticket for ticket in tickets if ticket and ticket.host == HOST)
+    own = (ticket for ticket in tickets if ticket and ticket.queue == queue)
     return sorted(own, key=lambda ticket: (not ticket.alone, ticket.issued))
 
 
@@ -80,7 +114,7 @@ def is_waiting(run: str) -> bool:
     ticket = read_ticket(run)
     if ticket is None:
         return False
-    lock = dispatcher_lock(ticket.host)
+    lock = dispatcher_lock(ticket.queue)
     if ticket.host == HOST:
         return is_locked(lock)
     return lock.exists() and time.time() - lock.stat().st_mtime < SILENCE_SECONDS

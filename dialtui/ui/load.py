@@ -1,9 +1,8 @@
 """How busy the device is."""
 
-import os
-from contextlib import suppress
-
 import psutil
+
+from dialtui.runs.gpus import visible_here
 
 
 class Load:
@@ -25,23 +24,10 @@ class Load:
 
 
 def _gpu_load(number: int) -> str | None:
-    try:
-        import pynvml
-    except ImportError:
+    gpus = visible_here()
+    if number >= len(gpus) or not (gpu := gpus[number]).total:
         return None
-    with suppress(pynvml.NVMLError, IndexError):  # no driver, or no such GPU
-        pynvml.nvmlInit()
-        # NVML counts every GPU, and CUDA only the visible ones.
-        visible = os.environ.get("CUDA_VISIBLE_DEVICES")
-        name = str(number) if visible is None else visible.split(",")[number].strip()
-        gpu = (
-            pynvml.nvmlDeviceGetHandleByIndex(int(name))
-            if name.isdecimal()
-            else pynvml.nvmlDeviceGetHandleByUUID(name)
-        )
-        busy = pynvml.nvmlDeviceGetUtilizationRates(gpu).gpu
-        return _load(f"cuda:{number}", busy, pynvml.nvmlDeviceGetMemoryInfo(gpu).used)
-    return None
+    return _load(f"cuda:{number}", gpu.percent, gpu.total - gpu.free)
 
 
 def _load(name: str, percent: float, used_bytes: int) -> str:

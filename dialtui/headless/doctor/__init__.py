@@ -1,0 +1,1 @@
+"""dialtui doctor: whether this machine is ready for long runs."""

@@ -1,0 +1,1 @@
+"""Runs on a Ray cluster. Only processes of their own import Ray."""

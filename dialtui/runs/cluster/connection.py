@@ -1,0 +1,38 @@
+"""Joining a Ray cluster that is already running."""
+
+import logging
+import socket
+from typing import Any
+
+import ray
+
+from dialtui.errors import InputError
+
+_KNOCK_SECONDS = 10
+
+
+def connect(address: str) -> None:
+    try:
+        if address != "auto":  # Ray itself would keep trying for minutes
+            host, _, port = address.rpartition(":")
+            socket.create_connection((host.strip("[]"), int(port)), _KNOCK_SECONDS).close()
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except Exception as error:
+        raise InputError(
+            f"Cannot join Ray at {address} ({first_line(error)}); check that it is running, that "
+            "this machine is one of its nodes, and that it has the cluster's token."
+        ) from None
+
+
+def first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+
+
+def working_nodes() -> list[dict[str, Any]]:
+    """The live nodes that take work."""
+    return [node for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
+
+
+def count(resource: str) -> list[int]:
+    """How much of it each of them has."""
+    return [int(node["Resources"].get(resource, 0)) for node in working_nodes()]
