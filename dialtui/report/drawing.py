@@ -65,7 +65,7 @@ def _label(axes: Axes, chart: Chart) -> None:
         axes.set_xticks(list(chart.ticks), labels, **slant)
     means = (point.mean for points in chart.series.values() for point in points)
     if not chart.unit and max(means) > _LINEAR_UP_TO:
-        axes.set_yscale("symlog")
+        axes.set_yscale("symlog", linthresh=1, subs=range(2, 10))
         axes.yaxis.set_major_formatter("{x:g}")  # the default is maths, which is turned off
     y_title = chart.y_title + (f" ({chart.unit})" if chart.unit else "")
     axes.set(title=printable(chart.title), xlabel=chart.x_title, ylabel=y_title)

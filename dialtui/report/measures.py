@@ -121,7 +121,8 @@ class Fit(Measure):
         if self.quantity in COVERAGES:
             return f"{100 * value:{sign}.0f}"
         # Far from its training tasks, an overconfident model's NLL has no bound.
-        return f"{value:{sign}{'.3f' if abs(value) < 10 else '.4g'}}"
+        form = ".3f" if abs(value) < 10 else ".2f" if abs(value) < 1000 else ".3g"
+        return f"{value:{sign}{form}}"
 
     @property
     def name(self) -> str:

@@ -1,7 +1,7 @@
 """An experiment's runs gathered into rows and columns, with statistics over their seeds."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, KeysView
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import fmean
@@ -65,8 +65,8 @@ class Result:
         return bool(self.unfinished.keys() & {"failed", "interrupted"})
 
     @cached_property
-    def measures(self) -> list[Measure]:
-        return measures_of(self.spec)
+    def measures(self) -> KeysView[Measure]:
+        return dict.fromkeys(measures_of(self.spec)).keys()  # in order, and quick to search
 
     def by_seed(self, read: Reading) -> dict[int, float]:
         known = {seed: read(metrics) for seed, metrics in self.metrics.items()}

@@ -16,9 +16,10 @@ MORE = "`dialtui report ID --all` gives the other tests."
 
 
 def render(report: Report, width: int | None = None, brief: bool = True) -> str:
-    narrowed = (_narrowed(_indented(grid), width) for grid in grids(report, brief))
+    shown = grids(report, brief)
+    narrowed = (_narrowed(_indented(grid), width) for grid in shown)
     tables = ["\n".join([printable(grid.title), *_fitted(grid, width)]) for grid in narrowed]
-    is_cut = brief and any(r.metrics and r.spec.mode == "regression" for r in report.results)
+    is_cut = brief and shown != grids(report)
     foot = "\n".join(map(printable, notes(report) + [MORE] * is_cut))
     return "\n\n".join([*tables, foot]).rstrip() + "\n"
 
