@@ -21,10 +21,11 @@ from dialtui.runs.tickets import Placement
 from dialtui.spec.experiment import Experiment
 from dialtui.ui.appearance import DARK, LIGHT, AsciiOnly
 from dialtui.ui.ascii import needs_ascii
-from dialtui.ui.background import Slow, in_background
+from dialtui.ui.background import Slow, in_background, spawn
 from dialtui.ui.compose.draft import Draft
 from dialtui.ui.damage import UNREADABLE, reason
 from dialtui.ui.experiments import experiment_options
+from dialtui.ui.faults import report_of
 from dialtui.ui.keys import key
 from dialtui.ui.model import Model
 from dialtui.ui.page import Page
@@ -36,6 +37,8 @@ if TYPE_CHECKING:
 PAGES = ("compose", "live", "runs", "results", "suspects")
 REFRESH_SECONDS = 0.5
 SURVEY_SECONDS = 2
+FAULT_SECONDS = 60
+MOST_NOTES = 3
 
 
 class Workbench(App[None], inherit_bindings=False):
@@ -78,6 +81,7 @@ class Workbench(App[None], inherit_bindings=False):
             watch.open(attach, attached=True)
         watch.notice_launches()
         self._launch_at_once = launch
+        self._last_fault: object = None
         self._opens_live = bool(launch or attach or (experiment is None and watch.active))
 
     @property
@@ -130,6 +134,12 @@ class Workbench(App[None], inherit_bindings=False):
         severity: Any = "error" if error else "information"
         self.notify(printable(message), severity=severity, timeout=10 if error else 4, markup=False)
 
+    def tell_fault(self, error: Exception) -> None:
+        """Work that is repeated may fail alike every time, which is told only now and then."""
+        if (fault := (repr(error), time.monotonic() // FAULT_SECONDS)) != self._last_fault:
+            self._last_fault = fault
+            self.tell(report_of(error), error=True)
+
     def attempt(self, work: Callable[[], object], success: str = "") -> None:
         """Do something to files or runs in the background, and say how it went."""
 
@@ -144,14 +154,14 @@ class Workbench(App[None], inherit_bindings=False):
             self.model.ledger.requests += 1
             self.sync()
 
-        self.run_worker(attempted())
+        spawn(self, attempted)
 
     async def launch(self, experiment: Experiment) -> None:
         if self.model.launching.text:
             self.tell("Not launched: another launch is still being prepared.", error=True)
             return
         self.model.launching.text = "Checking the data"
-        self.run_worker(self._launch(experiment))
+        spawn(self, partial(self._launch, experiment))
         await self.action_go("live")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -236,7 +246,11 @@ class Workbench(App[None], inherit_bindings=False):
 
         model = self.model
         try:
-            model.watch.open(await in_background(partial(plan_and_queue, experiment, model)))
+            plan = await in_background(partial(plan_and_queue, experiment, model))
+            model.watch.open(plan)
+            # A launch from another screen, or at the start, has passed the Plan box by.
+            for note in plan.notes[:MOST_NOTES]:
+                self.notify(printable(note), severity="warning", timeout=15, markup=False)
         except InputError as error:
             if experiment is model.draft.experiment and isinstance(self.screen, Page):
                 await self._refuse(error)

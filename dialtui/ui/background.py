@@ -33,7 +33,15 @@ async def in_background(work: Callable[[], Result]) -> Result:
 
 def spawn(owner: DOMNode, task: Callable[[], Awaitable[None]]) -> Worker[None]:
     """Given as a function, since a coroutine that quitting forestalls would print a warning."""
-    return owner.run_worker(task)  # type: ignore[arg-type]
+    app = cast("Workbench", owner.app)
+
+    async def guarded() -> None:
+        try:
+            await task()
+        except Exception as error:
+            app.tell_fault(error)
+
+    return owner.run_worker(guarded)
 
 
 class Slow(Generic[Result]):
@@ -54,7 +62,11 @@ class Slow(Generic[Result]):
 
     async def _settle(self, question: object, work: Callable[[], Result]) -> None:
         await cast("Workbench", self._owner.app).first_frame.wait()
-        self.answer, self.question, self._busy = await in_background(work), question, False
+        answer = None  # if the work fails. It is then not tried again for the same question.
+        try:
+            answer = await in_background(work)
+        finally:
+            self.answer, self.question, self._busy = answer, question, False
         self._on_answer()
 
 
