@@ -12,6 +12,7 @@ from dialtui.runs.events import EventWriter
 from dialtui.runs.folder import Status
 from dialtui.runs.planning import make_plan
 from dialtui.runs.tickets import Placement
+from dialtui.spec.experiment import Experiment
 from dialtui.spec.preset_files import load_preset
 from dialtui.ui.app import Workbench
 from dialtui.ui.compose import plan_box
@@ -31,6 +32,11 @@ class User:
     @property
     def experiment(self):
         return self.app.model.draft.experiment
+
+    @property
+    def fields(self):
+        """Compose's, of the draft's mode."""
+        return [row for row in self.app.screen._rows() if hasattr(row, "field")]
 
     @property
     def screen(self):
@@ -75,7 +81,7 @@ class User:
 
     async def go_to(self, key):
         def rows():
-            return [row for row in self.app.screen.query("FieldRow") if row.field.key == key]
+            return [row for row in self.fields if row.field.key == key]
 
         await self.waits_until(rows)
         self.app.screen.set_focus(rows()[0])
@@ -96,7 +102,9 @@ def workbench(monkeypatch):
     async def opened(experiment=None, size=(80, 24), **options):
         app = Workbench(experiment, Placement(("cpu",)), **options)
         async with app.run_test(size=size) as pilot:
-            yield User(pilot)
+            yield (user := User(pilot))
+        # The workbench outlives a bug in its background work, but a test should not.
+        assert not [told for told in user.told if told.startswith("Unexpected")]
 
     return opened
 
@@ -115,6 +123,22 @@ def quickstart():
     for key, value in settings.items():
         experiment = experiment.set(key, value)
     return experiment
+
+
+@pytest.fixture
+def regression():
+    """Its pacing keeps 26, 72, 118, 164 and 210 tasks, and all from step 40."""
+    settings = {
+        "mode": "regression",
+        "tasks.count": 256,
+        "tasks.batch": 16,
+        "tasks.noisy_share": 0.25,
+        "model.width": 16,
+        "curriculum.order": "easy-first",
+        "train.steps": 60,
+        "eval.episodes": 8,
+    }
+    return Experiment("tiny", settings=settings)
 
 
 @pytest.fixture

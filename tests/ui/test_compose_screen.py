@@ -115,12 +115,16 @@ async def test_help_lists_the_keys_and_closes(workbench, quickstart):
 
 async def test_every_setting_has_a_field_with_help_that_can_be_found(workbench, quickstart):
     async with workbench(quickstart) as user:
-        await user.go_to("mode")
-        fields = {row.field.key: row.field for row in user.app.screen.query("FieldRow")}
+        fields = {}
+        for _ in ("fewshot", "regression"):
+            await user.go_to("eval.validations")
+            fields |= {row.field.key: row.field for row in user.fields}
+            await user.go_to("mode")
+            await user.press("right")
         assert FIELDS.keys() - fields.keys() == {"noise", "train.parent", "train.first_step"}
         assert all(field.schema.description for field in fields.values())
         await user.press("slash", *"train.lr", "enter", "right")
-        await user.sees("Adam's learning rate", "0.002")
+        await user.sees("The learning rate", "0.002")
         await user.press("slash", *"augment", "enter", "s")
         assert user.experiment.axes == {"method.augment": [False, True]}
 

@@ -15,9 +15,17 @@ from dialtui.spec.experiment import Experiment
 from dialtui.spec.preset_files import load_preset, save_preset, shipped_presets
 from dialtui.ui.compose.bands import with_new_band
 from dialtui.ui.compose.draft import Draft
-from dialtui.ui.compose.sections import BAND_FIELDS, COMMON, OTHERS
+from dialtui.ui.compose.sections import BAND_FIELDS, COMMON, other_sections
 
-FORM = {f.key: f for fields in (*COMMON.values(), *OTHERS.values(), BAND_FIELDS) for f in fields}
+SECTIONS = [
+    fields for mode in COMMON for fields in {**COMMON[mode], **other_sections(mode)}.values()
+]
+FORM = {field.key: field for fields in (*SECTIONS, BAND_FIELDS) for field in fields}
+REGRESSION_EDITS = [
+    {},
+    {"seed": "3", "tasks.noisy_share": "0.1, 0.5", "model.name": "cnp, tnp", "train.steps": ""},
+    {"tasks.file": "/data/my series.csv", "curriculum.order": "random", "tasks.noise": "0.3"},
+]
 EDITS = [
     {},
     {"seed": "3", "method.gamma": "0.1, 0.3", "eval.shots": "[1, 2]", "train.lr": "1e-5"},
@@ -63,7 +71,8 @@ def ids_from_a_shell(command):
 
 @pytest.mark.parametrize("preset", shipped_presets())
 def test_every_preset_with_edits_is_its_command(preset):
-    for edits in EDITS:
+    is_regression = Draft(load_preset(preset)).mode == "regression"
+    for edits in REGRESSION_EDITS if is_regression else EDITS:
         experiment = edited(preset, edits)
         command = command_line(experiment)
         assert command.startswith(f"dialtui --preset {preset} ")

@@ -10,6 +10,7 @@ from rich.color import Color, ColorSystem
 from dialtui import atomic
 from dialtui.data.library import Library
 from dialtui.ui.appearance import DARK, LIGHT
+from dialtui.ui.compose import plan_box
 from dialtui.ui.load import Load
 
 SCREENS = {
@@ -100,7 +101,7 @@ async def test_suspects_are_not_shown_from_other_data(workbench, plan):
         await user.sees(f"2 of 30 · labelled {train.classes[train.given[1]]}")
         run.write_request(replace(request, fingerprints={"train": "other"}))
         await user.press("r")
-        await user.sees("have changed since")
+        await user.sees("changed since")
 
 
 def test_without_a_gpu_the_load_is_the_cpus(monkeypatch):
@@ -120,3 +121,18 @@ async def test_a_hidden_screen_takes_a_new_theme(workbench, quickstart):
                 await user.pilot.pause()
             colours.append(user.app.screen.query_one("#header").styles.background)
         assert colours[0] == colours[3] != colours[1] == colours[2]
+
+
+async def test_a_bug_in_background_work_is_told_and_outlived(
+    workbench, quickstart, monkeypatch, dialtui_home
+):
+    async with workbench(quickstart) as user:
+        await user.sees("1 run")
+        with monkeypatch.context() as patch:
+            patch.setattr(plan_box, "make_preview", lambda *_: 1 / 0)
+            await user.fill("seed", "1")
+            await user.waits_until(lambda: user.told)
+        assert user.told.pop().startswith("Unexpected ZeroDivisionError")
+        assert "Traceback" in (dialtui_home / "workbench-error.log").read_text()
+        await user.fill("seed", "1, 2")
+        await user.sees("2 runs")

@@ -24,7 +24,13 @@ class DataPicker:
         self._app, self._row, self._key = app, row, row.field.key
 
     async def open(self) -> None:
-        await self._app.push_screen(Chooser(self._key, list(self._options())))
+        options = self._series_options() if self._key == "tasks.file" else self._options()
+        await self._app.push_screen(Chooser(self._key, list(options)))
+
+    def _series_options(self) -> Iterator[Option]:
+        browse = partial(self._browse, self._key, self._use, ".csv")
+        yield Option("Browse…", browse, "a CSV file", "It has the columns task, x and y.")
+        yield Option("No file", partial(self._row.write, []), "generate tasks of tasks.family")
 
     def _options(self) -> Iterator[Option]:
         if self._key == "data.auxiliary":
@@ -54,8 +60,8 @@ class DataPicker:
     def _use(self, reference: str | Path) -> None:
         self._row.write([str(reference)])
 
-    async def _browse(self, title: str, use: Callable[[Path], object]) -> None:
-        await self._app.push_screen(Browser(title, use))
+    async def _browse(self, title: str, use: Callable[[Path], object], suffix: str = "") -> None:
+        await self._app.push_screen(Browser(title, use, suffix))
 
     async def _obtain(self, dataset: Availability) -> None:
         name, options = dataset.name, []

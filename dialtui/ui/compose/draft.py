@@ -12,13 +12,16 @@ from dialtui.errors import InputError
 from dialtui.home import home
 from dialtui.spec.experiment import Cell, Experiment
 from dialtui.spec.preset_files import load_preset, save_preset
-from dialtui.spec.settings import field_of, flatten
+from dialtui.spec.schema import RunSpec
+from dialtui.spec.settings import as_declared, field_of, flatten
+
+_FIRST_PRESETS = {"fewshot": "quickstart", "regression": "np-quickstart"}
 
 
 class Draft:
     def __init__(self, experiment: Experiment | None) -> None:
         """Without an experiment, the draft as it was left, or else the quickstart."""
-        saved = _saved()
+        saved = _saved("draft")
         self.cells: list[Cell] = []  # as they were when it was last valid
         self.band = 0  # the noise band that the form shows
         self.save_problem = ""
@@ -27,7 +30,7 @@ class Draft:
         self.earlier: list[tuple[Experiment, str | None]] = []  # each with its file
         if saved and experiment:
             self.earlier.append((saved, None))
-        self._take(experiment or saved or load_preset("quickstart"))
+        self._take(experiment or saved or load_preset(_FIRST_PRESETS["fewshot"]))
 
     def change(self, experiment: Experiment) -> None:
         if experiment != self.experiment:
@@ -43,6 +46,14 @@ class Draft:
         self.change(load_preset(preset))
         self.file, self.is_edited = preset, False
 
+    def switch_to(self, mode: str) -> None:
+        """Each mode has a draft of its own, since next to no setting suits both."""
+        self._save(f"draft-{self.mode}")
+        held = (pair for pair in reversed(self.earlier) if mode_of(pair[0]) == mode)
+        experiment, file = next(held, None) or (_saved(f"draft-{mode}"), None)
+        self.change(experiment or load_preset(_FIRST_PRESETS[mode]))
+        self.file, self.is_edited = file, experiment is not None
+
     def save_as(self, path: Path) -> None:
         save_preset(self.experiment, path)
         self.file, self.is_edited = str(path), False
@@ -50,9 +61,13 @@ class Draft:
     def _store(self, experiment: Experiment) -> None:
         self._take(experiment)
         self.is_edited = True
+        self._save("draft")
+
+    def _save(self, name: str) -> None:
+        experiment = self.experiment
         try:
             stored = {"name": experiment.name, "experiment": experiment.document()}
-            atomic.write_bytes(_path(), tomli_w.dumps(stored).encode(), durable=False)
+            atomic.write_bytes(_path(name), tomli_w.dumps(stored).encode(), durable=False)
             self.save_problem = ""
         except (OSError, ValueError) as error:
             self.save_problem = f"The draft is not saved: {error}."
@@ -68,11 +83,11 @@ class Draft:
         return list({repr(value): value for value in resolved if value is not None}.values())
 
     def is_used(self, key: str) -> bool:
-        """Whether any run's method reads the key."""
+        """Whether any run reads the key."""
         return not self._specs or any(spec.has_effect(key) for spec in self._specs)
 
     def _take(self, experiment: Experiment) -> None:
-        self.experiment = experiment
+        self.experiment, self.mode = experiment, mode_of(experiment)
         self.invalid: InputError | None = None
         self.refusal: InputError | None = None  # of the last attempt to launch or change it
         try:
@@ -80,8 +95,18 @@ class Draft:
             self.cells = experiment.cells()
         except InputError as error:
             self.invalid = error
-        self._specs = list({cell.spec.method: cell.spec for cell in self.cells}.values())
+            self.cells = [cell for cell in self.cells if cell.spec.mode == self.mode]
+        specs = (cell.spec for cell in self.cells)
+        self._specs = list({_readers(spec): spec for spec in specs}.values())
         self._resolved = [flatten(cell.spec.document()) for cell in self.cells]
+
+
+def mode_of(experiment: Experiment) -> str:
+    """The first run's, even where the experiment is invalid."""
+    groups = (next(iter(axis.values())) for axis in experiment.groups.values())
+    given = [*experiment.axes.get("mode", []), *(group.get("mode") for group in groups)]
+    modes = (as_declared("mode", mode) for mode in [*given, experiment.settings.get("mode")])
+    return next((mode for mode in modes if str(mode) in _FIRST_PRESETS), "fewshot")
 
 
 def with_values(experiment: Experiment, key: str, values: list[Any]) -> Experiment:
@@ -89,6 +114,11 @@ def with_values(experiment: Experiment, key: str, values: list[Any]) -> Experime
     if len(values) > 1:
         return experiment.sweep(key, values)
     return experiment.set(key, values[0] if values else None)
+
+
+def _readers(spec: RunSpec) -> tuple[object, ...]:
+    """All that decides which settings a run reads."""
+    return spec.mode, spec.method, spec.tasks, spec.model, spec.curriculum
 
 
 def _check_encoding(experiment: Experiment) -> None:
@@ -100,13 +130,13 @@ def _check_encoding(experiment: Experiment) -> None:
             raise InputError(f"{key} holds a name that is not UTF-8; rename it.", key) from None
 
 
-def _saved() -> Experiment | None:
+def _saved(name: str) -> Experiment | None:
     try:
-        stored = tomli.loads(_path().read_text("utf-8"))
+        stored = tomli.loads(_path(name).read_text("utf-8"))
         return Experiment.from_document(stored["experiment"], str(stored["name"]), Path())
     except (OSError, ValueError, KeyError, TypeError, InputError):
         return None
 
 
-def _path() -> Path:
-    return home() / "draft.toml"
+def _path(name: str) -> Path:
+    return home() / f"{name}.toml"

@@ -10,7 +10,7 @@ from pydantic.fields import FieldInfo
 from dialtui.errors import InputError
 from dialtui.spec.assignments import parse_values
 from dialtui.spec.problems import bounds
-from dialtui.spec.settings import field_of
+from dialtui.spec.settings import as_declared, field_of
 from dialtui.ui.compose.bands import band_key, bands_of, with_band_values
 from dialtui.ui.compose.draft import Draft, with_values
 
@@ -117,6 +117,28 @@ def _next_round(value: float, by: int) -> float:
     ahead = [stop for stop in stops if (stop - abs(value)) * by > 0] or [value]
     stop = min(ahead) if by > 0 else max(ahead)
     return int(stop) if stop >= 1 else stop
+
+
+class ModeField(Field):
+    """Choosing a mode puts that mode's draft in the form."""
+
+    def values(self, draft: Draft) -> list[Any]:
+        return draft.experiment.axes.get(self.key, [draft.mode])
+
+    def write(self, draft: Draft, values: list[Any]) -> None:
+        mode, *others = (as_declared(self.key, value) for value in values or [self.schema.default])
+        if others or mode not in self.choices:
+            raise InputError(f"Choose one mode: {' or '.join(self.choices)}.", self.key)
+        if mode != draft.mode:
+            draft.switch_to(mode)
+        else:  # which ends a sweep, or mends a misspelling, from the command line
+            is_given = bool(draft.experiment.values(self.key))
+            super().write(draft, [mode] * is_given)
+
+    def swept(self, draft: Draft) -> list[Any]:
+        if len(self.values(draft)) > 1:
+            return [draft.mode]
+        raise InputError("The modes cannot be compared; launch each on its own.", self.key)
 
 
 class BandField(Field):

@@ -25,17 +25,18 @@ class NoiseEditor(VerticalScroll, can_focus=False):
         self._draft = draft
         self._picture = Canvas(_paint_classes)
         self.band_row = BandRow(draft, "band")
+        self.fields = [FieldRow(draft, field) for field in BAND_FIELDS]
 
     def compose(self) -> ComposeResult:
         yield self.band_row
-        for field in BAND_FIELDS:
-            yield FieldRow(self._draft, field)
+        yield from self.fields
         yield self._picture
 
     def show(self, preview: Preview | None) -> None:
         if preview is None or preview.wrong is None or preview.train is None:
             self.border_subtitle = ""
-            self._picture.show("The picture needs valid settings and data." if preview else "")
+            is_refused = preview is not None and preview.pictures is None
+            self._picture.show("The picture needs valid settings and data." * is_refused)
             return
         import numpy as np  # loaded by now, for the preview
 

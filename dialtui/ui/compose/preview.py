@@ -2,18 +2,28 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from dialtui.errors import InputError
 from dialtui.runs.plan import Plan
 from dialtui.runs.planning import make_plan
+from dialtui.runs.titles import describe
 from dialtui.spec.command_line import command_line
-from dialtui.spec.experiment import Experiment
+from dialtui.spec.experiment import Cell, Experiment
 from dialtui.spec.noise import Band
+from dialtui.ui.compose.task_preview import noisy_task_figure, pacing_figure
+from dialtui.ui.plots.figure import Figure
+from dialtui.ui.plots.plotext_adapter import warm_up
 
 if TYPE_CHECKING:
     from dialtui.data.images import Rows, Split
     from dialtui.data.library import Library
+
+
+class TaskPictures(NamedTuple):
+    pacing: Figure
+    task: Figure
+    of_run: str  # in a sweep
 
 
 @dataclass
@@ -24,6 +34,7 @@ class Preview:
     owners: list[int] = field(default_factory=list)
     wrong: "Rows | None" = None
     noise_varies: bool = False
+    pictures: TaskPictures | None = None  # in regression, instead
     plan: Plan | None = None
     command: str = ""
     error: InputError | None = None
@@ -34,18 +45,12 @@ def make_preview(experiment: Experiment, file: str | None, library: "Library") -
     preview = Preview(experiment)
     # The plan reports it, and tells missing data from a mistake.
     with suppress(InputError, OSError, OverflowError):
-        first, *others = (cell.spec for cell in experiment.cells())
+        cells = experiment.cells()
         preview.command = command_line(experiment, file)
-        preview.noise_varies = any(
-            (spec.noise, spec.data.primary) != (first.noise, first.data.primary) for spec in others
-        )
-        preview.train = library.train(first)
-        preview.owners = owners_of(first.noise, preview.train)
-        # The noise can be shown even while the auxiliary data is missing.
-        alone = first.model_copy(
-            update={"method": first.method.model_copy(update={"name": "plain"})}
-        )
-        preview.wrong = library.inputs(alone).train.wrong_by_class
+        if cells[0].spec.mode == "regression":
+            preview.pictures = _task_pictures(cells, library)
+        else:
+            _add_wrong_labels(preview, cells, library)
     try:
         preview.plan = make_plan(experiment, library)
     except InputError as error:
@@ -53,6 +58,29 @@ def make_preview(experiment: Experiment, file: str | None, library: "Library") -
     except (OSError, OverflowError) as error:
         preview.error = InputError(str(error))
     return preview
+
+
+def _add_wrong_labels(preview: Preview, cells: list[Cell], library: "Library") -> None:
+    first, *others = (cell.spec for cell in cells)
+    preview.noise_varies = any(
+        (spec.noise, spec.data.primary) != (first.noise, first.data.primary) for spec in others
+    )
+    preview.train = library.train(first)
+    preview.owners = owners_of(first.noise, preview.train)
+    # The noise can be shown even while the auxiliary data is missing.
+    alone = first.model_copy(update={"method": first.method.model_copy(update={"name": "plain"})})
+    preview.wrong = library.inputs(alone).train.wrong_by_class
+
+
+def _task_pictures(cells: list[Cell], library: "Library") -> TaskPictures:
+    """A sweep mostly starts with its control, so this takes the first run with more to show."""
+    warm_up()
+    cell = max(
+        cells, key=lambda c: (c.spec.curriculum.order != "none", c.spec.tasks.noisy_share > 0)
+    )
+    inputs = library.regression_inputs(cell.spec)
+    of_run = describe(cell.spec, cell.labels) if len(cells) > 1 else ""
+    return TaskPictures(pacing_figure(inputs), noisy_task_figure(inputs), of_run)
 
 
 def owners_of(bands: list[Band], train: "Split") -> list[int]:

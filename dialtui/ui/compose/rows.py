@@ -168,6 +168,26 @@ class FieldRow(Row):
             self.write([round(steps * field.step, 9)])
 
 
+class ModeRow(FieldRow):
+    """It shows every choice, so that the other mode is seen to be there."""
+
+    def on_click(self, click: Click) -> None:
+        click.prevent_default()
+        x = click.x - self._label_width
+        for mode in self.field.choices:
+            if 0 <= x < len(self._choice(mode)):
+                self.write([mode])
+            x -= len(self._choice(mode))
+
+    def value(self, width: int) -> Content:
+        return Content().join(map(self._choice, self.field.choices))
+
+    def _choice(self, mode: str) -> Content:
+        if mode in self.field.values(self.draft):
+            return plain(f"● {mode} ", "bold $accent")
+        return plain(f"○ {mode} ", MUTED)
+
+
 def _track(width: int) -> int:
     return min(max(width - 5, 5), 41)
 

@@ -1,25 +1,25 @@
-"""Compose: the form, the noise schedule and the plan."""
+"""Compose: the form, the noise schedule or the pacing, and the plan."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import Horizontal
 from textual.content import Content
 
 from dialtui.errors import InputError
 from dialtui.spec.command_line import command_line
-from dialtui.ui.background import spawn
+from dialtui.spec.schema import belongs_to
 from dialtui.ui.compose.bands import bands_of, with_new_band, without_band
 from dialtui.ui.compose.editor import Editor
-from dialtui.ui.compose.fields import Field
+from dialtui.ui.compose.form import Form
 from dialtui.ui.compose.noise_editor import NoiseEditor
 from dialtui.ui.compose.plan_box import PlanBox
 from dialtui.ui.compose.preview import owners_of
-from dialtui.ui.compose.rows import LABEL_WIDTH, FieldRow, Row
-from dialtui.ui.compose.sections import COMMON, OTHERS
+from dialtui.ui.compose.rows import FieldRow, Row
+from dialtui.ui.compose.task_pane import TaskPane
 from dialtui.ui.dialogs.option import Option
 from dialtui.ui.keys import key
 from dialtui.ui.listing import within
@@ -27,13 +27,12 @@ from dialtui.ui.model import Model
 from dialtui.ui.page import Page
 from dialtui.ui.words import Words
 
-_LONG_LABEL_WIDTH = 20
-
 
 class ComposeScreen(Page):
     ABOUT = (
-        "Compose holds a draft of the next experiment, saved at every change. The common settings "
-        "come first, and all the others below them. Any field with several values is a sweep."
+        "Compose holds a draft of the next experiment, saved at every change. The mode is at the "
+        "top, and each mode has a draft of its own. The common settings come first, and all the "
+        "others below them. Any field with several values is a sweep."
     )
     BINDINGS: ClassVar = [
         key("up", "move(-1)"),
@@ -53,7 +52,7 @@ class ComposeScreen(Page):
 
     def __init__(self, model: Model) -> None:
         super().__init__(model)
-        self._form = VerticalScroll(id="form", can_focus=False)
+        self._form, self._tasks = Form(model.draft, self.sync), TaskPane()
         self._noise, self._plan = NoiseEditor(model.draft), PlanBox(model, self.sync)
         self._editor, self._help = Editor(), Words(id="field-help")
         self._left_from: Row | None = None
@@ -62,16 +61,15 @@ class ComposeScreen(Page):
 
     def body(self) -> ComposeResult:
         with Horizontal(id="editors"):
-            with self._form:
-                yield from self._boxes(COMMON, LABEL_WIDTH)
+            yield self._form
             yield self._noise
+            yield self._tasks
         yield self._plan
         yield self._help
         yield self._editor
 
     def on_mount(self) -> None:
-        self.set_focus(self.query(Row).first(), scroll_visible=False)
-        self._other_settings = spawn(self, self._add_other_settings)
+        self.set_focus(self._form.sheet.rows[0], scroll_visible=False)
 
     def on_row_changed(self) -> None:
         self.sync()
@@ -84,25 +82,26 @@ class ComposeScreen(Page):
             await self.action_pick() if row.field.is_data else self.action_type()
 
     def show(self) -> None:
+        self._follow_mode()
         draft, error = self.model.draft, self._plan.error
         if error and str(error) != str(self._pointed_at):
             self._select_blamed_band(error)
         self._pointed_at = error
         draft.band = within(draft.band, len(bands_of(draft.experiment)))
-        rows = self.query(Row)
+        rows = self._rows()
         state = (draft.experiment, draft.band, error, len(rows), self.model.datasets_added)
         if (state, id(self._plan.preview)) != self._shown:
             self._shown = (state, id(self._plan.preview))
             for row in rows:
                 row.show(error)
-            self._noise.show(self._plan.preview)
+            (self._noise if self._noise.display else self._tasks).show(self._plan.preview)
         self._plan.show(error_is_marked=bool(self._blamed_row()))
         self._editor.follow_row()
         self._help.show(current.help if (current := self._row()) else Content())
 
     def commands(self) -> Iterator[Option]:
-        for row in self.query(FieldRow):
-            if row.display:
+        for row in self._rows():
+            if isinstance(row, FieldRow) and row.display:
                 value = row.field.text(self.model.draft)
                 yield Option(row.field.key, partial(self.set_focus, row), value, row.field.help)
 
@@ -119,26 +118,29 @@ class ComposeScreen(Page):
         row = self._row()
         return {
             "pick": isinstance(row, FieldRow) and row.field.is_data,
+            "cross": self._noise.display,
+            "add_band": self._noise.display,
             "remove_band": self._is_in_noise() and bool(bands_of(self.model.draft.experiment)),
             "undo": bool(self.model.draft.earlier),
         }.get(action, True)
 
     async def action_move(self, by: int) -> None:
         await self.finish_typing()
+        await self._wait_for_sheet()
         # Textual's own order goes by position, which keys typed ahead of the first frame lack.
-        rows, row = [row for row in self.query(Row) if row.display], self._row()
+        rows, row = [row for row in self._rows() if row.display], self._row()
         self.set_focus(rows[(rows.index(row) + by) % len(rows) if row in rows else 0])
         self.sync()  # now, so that the help comes in the same frame
 
     async def action_cross(self) -> None:
         await self.finish_typing()
         if self._is_in_noise():
-            self.set_focus(self._left_from or self.query(Row).first())
+            self.set_focus(self._left_from or self._form.sheet.rows[0])
             return
         self._left_from, draft = self._row(), self.model.draft
         amounts = (
             row
-            for row in self._noise.query(FieldRow)
+            for row in self._noise.fields
             if row.display and row.field.step and row.field.values(draft)
         )
         self.set_focus(next(amounts, self._noise.band_row))
@@ -156,7 +158,8 @@ class ComposeScreen(Page):
     async def action_find(self) -> None:
         from dialtui.ui.dialogs.chooser import Chooser
 
-        await self._other_settings.wait()
+        await self._wait_for_sheet()
+        await self._form.sheet.has_all.wait()
         await self.app.push_screen(Chooser("Find a setting", list(self.commands())))
 
     async def action_open(self) -> None:
@@ -200,18 +203,24 @@ class ComposeScreen(Page):
     def action_scroll_plan(self, by: int) -> None:
         self._plan.scroll_relative(y=by * self._plan.size.height, animate=False)
 
-    def _boxes(self, sections: Mapping[str, Sequence[Field]], width: int) -> Iterator[Vertical]:
-        for title, fields in sections.items():
-            box = Vertical(*(FieldRow(self.model.draft, f, width) for f in fields), classes="box")
-            box.border_title = title
-            yield box
+    async def _wait_for_sheet(self) -> None:
+        """A key may be typed straight after a change of mode."""
+        self._follow_mode()
+        await self._form.sheet.has_common.wait()
 
-    async def _add_other_settings(self) -> None:
-        """They lie below the first frame, which need not wait for them."""
-        await self.app.first_frame.wait()
-        for box in self._boxes(OTHERS, _LONG_LABEL_WIDTH):
-            await self._form.mount(box)  # one at a time, with keys answered in between
-        self.sync()
+    def _follow_mode(self) -> None:
+        self._form.follow_mode()
+        has_bands = belongs_to(self.model.draft.mode, "noise")
+        if (self._noise.display, self._tasks.display) != (has_bands, not has_bands):
+            self._noise.display, self._tasks.display = has_bands, not has_bands
+            self._left_from = None
+        if (row := self._row()) and row not in self._rows():
+            self.set_focus(self._form.mode_row)
+
+    def _rows(self) -> list[Row]:
+        """Those of the draft's mode."""
+        bands = [self._noise.band_row, *self._noise.fields] if self._noise.display else []
+        return [*self._form.rows, *bands]
 
     def _show_band(self) -> None:
         self.set_focus(self._noise.band_row)
@@ -225,9 +234,7 @@ class ComposeScreen(Page):
     def _blamed_row(self) -> Row | None:
         error = self._plan.error
         return (
-            next((row for row in self.query(Row) if row.is_blamed(error.key)), None)
-            if error
-            else None
+            next((row for row in self._rows() if row.is_blamed(error.key)), None) if error else None
         )
 
     def _row(self) -> Row | None:

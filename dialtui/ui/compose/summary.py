@@ -8,7 +8,7 @@ from textual.content import Content
 from dialtui.phrases import counted, roughly
 from dialtui.runs.plan import Plan
 from dialtui.runs.titles import axis_title
-from dialtui.spec.schema import Method
+from dialtui.ui.compose.formulas import formulas
 from dialtui.ui.words import MUTED, joined, plain
 
 _MOST_LISTED = 40
@@ -39,11 +39,8 @@ def _lines(plan: Plan, command: str, done: set[str]) -> Iterator[Content]:
     first, *others = command.split("\n")
     yield plain("$ ", MUTED) + plain(first, "$primary")
     yield from (plain(line, "$primary") for line in others)
-    methods: dict[str, list[Method]] = {}
-    for entry in plan.entries:
-        methods.setdefault(entry.spec.method.declaration.title, []).append(entry.spec.method)
-    for title, variants in methods.items():
-        yield plain(f"{title}: ", MUTED) + plain(formula(variants))
+    for title, formula in formulas(plan.entries):
+        yield plain(f"{title}: ", MUTED) + plain(formula)
     if len(entries := plan.distinct) > 1:
         yield _product(plan)
         for entry in entries[:_MOST_LISTED]:
@@ -53,28 +50,6 @@ def _lines(plan: Plan, command: str, done: set[str]) -> Iterator[Content]:
             yield plain(f"and {len(entries) - _MOST_LISTED:,} more", MUTED)
     else:
         yield plain("To compare, press s on a field, or type several values: 0.1, 0.3, 0.5", MUTED)
-
-
-def formula(variants: list[Method]) -> str:
-    """One method's loss, with a symbol for each weight that is swept."""
-
-    def shared(values: list[float], symbol: str, form: str = "g") -> str:
-        return format(values[0], form) if len(set(values)) == 1 else symbol
-
-    method, loss = variants[0], "primary"
-    if "alpha1" not in method.ignored:
-        terms = {
-            "primary": shared([m.alpha1 for m in variants], "α1"),
-            "auxiliary": shared([1 - m.alpha1 for m in variants], "(1 - α1)"),
-            "W1": shared([m.alpha2 for m in variants], "α2"),
-        }
-        loss = " + ".join(f"{weight}·{term}" for term, weight in terms.items() if weight != "0")
-    if "gamma" in method.ignored or all(m.cleanse == "none" for m in variants):
-        return f"loss = {loss}"
-    if thresholds := [m.threshold for m in variants if m.threshold]:
-        return f"loss = {loss}, dropping losses from {shared(thresholds, 'the threshold')}"
-    share = shared([m.gamma for m in variants], "γ", ".0%")
-    return f"loss = {loss}, dropping {share} of queries"
 
 
 def _product(plan: Plan) -> Content:

@@ -88,7 +88,7 @@ class Board(Grid):
         state = (view, view.revision, lens, self._chosen, self.zoomed, self.size, instead)
         if state != self._drawn:
             self._drawn = state
-            figures = {panel: instead or _drawing(panel, view, lens) for panel in PANELS}
+            figures = {panel: None if instead else _drawing(panel, view, lens) for panel in PANELS}
             if not (instead and self._wanted):
                 wanted = [panel for panel in PANELS if figures[panel] or panel.is_expected(view)]
                 self._wanted = [*(self._canvases[panel] for panel in wanted), self._table]
@@ -97,7 +97,7 @@ class Board(Grid):
             for panel, canvas in self._canvases.items():
                 canvas.name_as(panel.title, note * (canvas is self._chosen))
                 if canvas.display:
-                    self._undrawn[canvas] = figures[panel] or panel.waiting
+                    self._undrawn[canvas] = instead or figures[panel] or panel.waiting
             self._has_undrawn.set()
         if self._table.display:
             self._table.show(watch)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,6 +41,11 @@ def curves_figure(
     ]
     if step is not None:
         legend.insert(0, LegendEntry("┊", "text", "step", f"{step:,}"))
+    views = filter(None, (view, view.parent))
+    curves = (v.curves[line.series] for v in views for line in drawn if line.series in v.curves)
+    scale = scale_of(drawn[0].series).suited_to(curves)
+    legend += scale.remarks(lens.log)
+    lens = replace(lens, log=lens.log and scale.takes_log)
     layers = []
     if parent := view.parent:
         inherited = (line for line in drawn if line.series in parent.curves)
@@ -48,7 +53,7 @@ def curves_figure(
     own = [_layer(view, line.series, lens, x, line.tone, line.tag) for line in drawn]
     if is_sparse(drawn[0].series):
         own += [dots(layer) for layer in own if len(layer.y) <= _MOST_DOTS]
-    y = scale_of(drawn[0].series).axis([*layers, *own], lens.log)
+    y = scale.axis([*layers, *own], lens.log)
     warning = _divergence(view, present) if can_diverge else ""
     return Figure(x, y, [*layers, *own], legend, warning, cursor=step)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from dialtui.data.regression.test_sets import WATCHED_LEVEL
 from dialtui.ui.live.curves import Line, curves_figure
 from dialtui.ui.live.feature_map import feature_map_figure
 from dialtui.ui.live.histogram import histogram_figure, paint_histogram
@@ -13,6 +14,7 @@ from dialtui.ui.plots.figure import Figure, look
 from dialtui.ui.plots.frame import Painter
 from dialtui.ui.plots.lens import Lens
 from dialtui.ui.plots.plotext_adapter import paint
+from dialtui.ui.plots.task import task_figure
 
 Drawing = Callable[[RunView, Lens], Figure | None]
 
@@ -24,11 +26,14 @@ class Panel:
     waiting: str  # what it says until it has something to draw
     # The start of the name of a series whose presence means that this panel will fill.
     # Without that series, an empty panel gives its room away.
-    expected_with: str = ""
+    expected_with: str | None
+    unless: str = ""  # a series that means that it will not, all the same
     painter: Painter = paint
 
     def is_expected(self, view: RunView) -> bool:
-        return not view.has_trained or any(n.startswith(self.expected_with) for n in view.curves)
+        if (start := self.expected_with) is None:
+            return True
+        return self.unless not in view.curves and any(n.startswith(start) for n in view.curves)
 
 
 def _curves(*lines: Line, can_diverge: bool = False) -> Drawing:
@@ -49,6 +54,22 @@ def _validation(view: RunView, lens: Lens) -> Figure | None:
     return curves_figure(view, lines, lens)
 
 
+def _task(position: int) -> Drawing:
+    def draw(view: RunView, lens: Lens) -> Figure | None:
+        tasks = view.snapshot.get("tasks", [])
+        return task_figure(tasks[position]) if position < len(tasks) else None
+
+    return draw
+
+
+def _beside_limit(where: str) -> list[Line]:
+    return [
+        Line(f"val/nll_{where}_noisy", f"s={WATCHED_LEVEL:g}", "N", "second"),
+        Line(f"val/limit_{where}_noisy", "its limit", "L", "muted"),
+        Line(f"val/nll_{where}_clean", "s=0", "C", "first"),
+    ]
+
+
 PANELS = (
     Panel(
         "Losses",
@@ -57,9 +78,47 @@ PANELS = (
             Line("loss/primary", "primary", "P", "first"),
             Line("loss/auxiliary", "auxiliary", "A", "second"),
             Line("loss/peer", "peer", "R", "fourth"),
+            Line("loss/nll", "NLL", "N", "first"),
+            Line("loss/kl", "KL", "", "muted"),
             can_diverge=True,
         ),
         "No training step yet.",
+        expected_with=None,
+    ),
+    Panel(
+        "Pacing",
+        _curves(
+            Line("pacing/kept", "kept", "K", "first"),
+            Line("pacing/noisy", "noisy", "N", "second"),
+            Line("pacing/chance", "chance", "C", "muted"),
+        ),
+        "No task has been kept yet.",
+        expected_with="pacing/",
+    ),
+    Panel(
+        "In-task NLL beside the limit",
+        _curves(*_beside_limit("in"), Line("val/nll", "as trained", "V", "third")),
+        "No validation yet.",
+        expected_with="loss/nll",
+    ),
+    Panel("An in-task prediction", _task(0), "Not sampled yet.", expected_with="loss/nll"),
+    Panel(
+        "Out-of-task NLL",
+        _curves(*_beside_limit("out")),
+        "No validation yet.",
+        expected_with="val/nll_out",
+    ),
+    Panel("An out-of-task prediction", _task(1), "Not sampled yet.", expected_with="val/nll_out"),
+    Panel(
+        "Validation RMSE",
+        _curves(
+            Line("val/rmse_in_noisy", f"in s={WATCHED_LEVEL:g}", "N", "second"),
+            Line("val/rmse_in_clean", "in s=0", "C", "first"),
+            Line("val/rmse_out_noisy", f"out s={WATCHED_LEVEL:g}", "n", "fourth"),
+            Line("val/rmse_out_clean", "out s=0", "c", "third"),
+        ),
+        "No validation yet.",
+        expected_with="loss/nll",
     ),
     Panel(
         "Cleansing",
@@ -82,7 +141,13 @@ PANELS = (
         "No estimate yet.",
         expected_with="critic/",
     ),
-    Panel("Validation accuracy", _validation, "No validation yet."),
+    Panel(
+        "Validation accuracy",
+        _validation,
+        "No validation yet.",
+        expected_with="loss/",
+        unless="pacing/kept",
+    ),
     Panel(
         "Query losses and the cut",
         _snapshot("histogram", histogram_figure),

@@ -49,11 +49,6 @@ class RunView:
         except UNREADABLE as error:
             self.problem = f"Cannot read the run: {reason(error)}"
 
-    @property
-    def has_trained(self) -> bool:
-        """Until a step has been reported, nothing tells which series the method has."""
-        return any(name.startswith("loss/") for name in self.curves)
-
     def trend(self, series: str, lens: Lens) -> tuple[Floats, Floats]:
         """One value for each bucket of steps."""
         curve = self.curves[series]

@@ -25,7 +25,9 @@ class LiveScreen(CurvesPage):
     ABOUT = (
         "Live shows one run of the experiment. A letter at the end of each curve matches its "
         "legend. Cleansing beats a blind guess while its precision is above chance. Exact W1 at "
-        "its floor means that primary and auxiliary features are as alike as two primary samples."
+        "its floor means that primary and auxiliary features are as alike as two primary samples. "
+        "In regression, lower NLL is better, and the limit is that of the best possible predictor. "
+        "A curriculum avoids noisy tasks while their share is below chance."
     )
     BINDINGS: ClassVar = [
         key("left", "move(-1)"),
@@ -34,7 +36,7 @@ class LiveScreen(CurvesPage):
         key("r", "resume", "Resume the runs that are not done", "resume"),
         key("space", "page", "Show the next page of panels", "more"),
         key("z,enter", "zoom", "Zoom the chosen panel, or go back", "zoom"),
-        key("f", "fork", "Fork this run with other weights", "fork"),
+        key("f", "fork", "Fork this run with other settings", "fork"),
         key("a", "follow", "Follow whichever run is active", "follow"),
         key("tab", "choose(1)", "Choose the next panel", "panel"),
         key("shift+tab", "choose(-1)"),

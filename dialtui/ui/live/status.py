@@ -1,14 +1,15 @@
 """The lines above the plots: which run this is, and how it is doing."""
 
-from typing import Any
-
 from textual.content import Content
 
 from dialtui.phrases import duration
+from dialtui.runs import scores
 from dialtui.runs.folder import Status
+from dialtui.spec.schema import RunSpec
 from dialtui.ui.damage import UNREADABLE, reason
 from dialtui.ui.live.run_view import RunView
 from dialtui.ui.live.watch import Watch
+from dialtui.ui.measures import MEASURES
 from dialtui.ui.states import LOOKS, marked
 from dialtui.ui.words import MUTED, bar, clickable, joined, plain
 
@@ -53,7 +54,7 @@ def detail(watch: Watch, view: RunView, width: int) -> Content:
     """The test result, or the progress towards it."""
     try:
         if metrics := view.run.metrics():
-            return _result(metrics, view.entry.spec.eval.shots)
+            return _result(view.entry.spec, metrics)
     except UNREADABLE as error:
         return plain(f"Cannot read the result: {reason(error)}", "$error")
     status, steps = watch.status, view.entry.spec.train.steps
@@ -88,11 +89,14 @@ def _pace(status: Status) -> list[str]:
     ]
 
 
-def _result(metrics: dict[str, Any], shots: list[int]) -> Content:
-    parts = []
-    for shot in shots:
-        accuracy, interval = metrics[f"accuracy_{shot}shot"], metrics.get(f"ci95_{shot}shot")
-        spread = "" if interval is None else f" ± {interval:.2f}"
-        parts.append(plain(f"{shot}-shot ") + plain(f"{accuracy:.2f}%", "bold $success") + spread)
+def _result(spec: RunSpec, metrics: scores.Metrics) -> Content:
+    prefix, unit, decimals = MEASURES[spec.mode]
+    parts = [
+        plain(f"{name} ")
+        + plain(f"{value:.{decimals}f}{unit}", "bold $success")
+        + ("" if interval is None else f" ± {interval:.{decimals}f}")
+        + ("" if limit is None else f", limit {limit:.{decimals}f}")
+        for name, value, interval, limit in scores.headline(spec, metrics)
+    ]
     parts.append(plain(f"weights of step {metrics['best_step']:,}", MUTED))
-    return plain("Test ", "bold") + joined(parts)
+    return plain(f"Test {prefix}", "bold") + joined(parts)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
+from dialtui.ui.measures import MEASURES
 from dialtui.ui.runs.record import Record
 from dialtui.ui.states import marked
 from dialtui.ui.words import MUTED, fitted, plain
@@ -29,14 +30,18 @@ def _state(record: Record) -> Content:
 
 
 def _validation(record: Record) -> Content:
-    validation = record.facts.validation
-    return plain("" if validation is None else f"{validation:.1f}")
+    if (validation := record.facts.validation) is None:
+        return Content()
+    _, unit, decimals = MEASURES[record.facts.mode]
+    return plain(f"{validation:.{decimals - 1}f}{unit}")
 
 
 def _test(record: Record) -> Content:
-    if record.status.message:
+    if record.status.message or not record.facts.tests:
         return plain(record.status.message, "$error")
-    return plain("  ".join(f"{n}-shot {accuracy:.1f}" for n, accuracy in record.facts.accuracies))
+    prefix, _, decimals = MEASURES[record.facts.mode]
+    figures = (f"{test.name} {test.value:.{decimals - 1}f}" for test in record.facts.tests)
+    return plain(prefix + "  ".join(figures))
 
 
 def _launched(record: Record) -> Content:
@@ -51,8 +56,8 @@ _COLUMNS = (
     Column("Noise", 5, lambda record: plain(f"{record.facts.noise:.0%}"), "noise"),
     Column("Seed", 4, lambda record: plain(str(record.facts.seed)), "seed"),
     Column("Steps", 9, lambda record: plain(f"{record.facts.steps:,}"), only_if_wide=True),
-    Column("Val", 5, _validation, "validation"),
-    Column("Test", 25, _test, only_if_wide=True),
+    Column("Val", 6, _validation, "validation"),
+    Column("Test", 26, _test, only_if_wide=True),
     Column("Launched", 12, _launched, "latest", only_if_wide=True),
 )
 

@@ -20,6 +20,9 @@ _LABELS = {
     "method.gamma": "γ  dropped",
     "method.alpha1": "α1 primary",
     "method.alpha2": "α2 critic",
+    "tasks.noisy_share": "noisy share",
+    "tasks.noise": "noise level",
+    "model.kl_weight": "KL weight",
     "train.steps": "steps",
     "train.lr": "learning rate",
 }

@@ -7,7 +7,7 @@ from textual.content import Content
 
 from dialtui.phrases import counted
 from dialtui.runs.plan import PlannedRun
-from dialtui.runs.titles import describe, value_title
+from dialtui.runs.titles import NAMED_IN_TITLE, describe, value_title
 from dialtui.spec.settings import Settings, flatten
 from dialtui.ui.plots.figure import Tone, look
 from dialtui.ui.words import MUTED, joined, plain
@@ -20,6 +20,7 @@ _COLOURS: dict[Tone, str] = {
     "fifth": "$error",
 }
 _MOST_IN_TITLE = 2
+_TOLD_FIRST = ("mode", "method", "noise", "data", "tasks", "model", "curriculum")
 
 
 @dataclass
@@ -50,9 +51,18 @@ def differing(groups: list[Group]) -> list[str]:
     return [key for key in keys if len(values(key)) > 1]
 
 
-def title_of(group: Group, keys: list[str]) -> str:
+def titles_of(groups: list[Group]) -> list[str]:
+    """Each says how it differs from the others of its mode."""
+    modes = [group.settings["mode"] for group in groups]
+    keys = {
+        mode: differing([g for g in groups if g.settings["mode"] == mode]) for mode in set(modes)
+    }
+    return [_title(group, keys[mode]) for group, mode in zip(groups, modes, strict=True)]
+
+
+def _title(group: Group, keys: list[str]) -> str:
     told = [key for key in keys if key in group.settings and not key.startswith("train.")]
-    labels = {key: group.settings[key] for key in told if key != "method.name"}
+    labels = {key: group.settings[key] for key in told if key not in NAMED_IN_TITLE}
     spec = group.entries[0].spec
     title = describe(spec, dict(list(labels.items())[:_MOST_IN_TITLE]))
     seeds = f" ×{len(group.entries)}" if len(group.entries) > 1 else ""
@@ -82,7 +92,7 @@ def diff_lines(groups: list[Group]) -> Iterator[Content]:
 
 def _in_effect(entry: PlannedRun) -> Settings:
     settings = flatten(entry.spec.document())
-    for number, band in enumerate(settings.pop("noise"), 1):
+    for number, band in enumerate(settings.pop("noise", []), 1):
         settings |= flatten(band, f"noise.{number}.")
-    first = sorted(settings, key=lambda key: not key.startswith(("method", "noise", "data")))
+    first = sorted(settings, key=lambda key: not key.startswith(_TOLD_FIRST))
     return {key: settings[key] for key in first if entry.spec.has_effect(key)}

@@ -13,11 +13,11 @@ from dialtui.ui.plots.figure import Figure, Floats, Layer, LegendEntry, Shade, l
 from dialtui.ui.plots.lens import Lens
 from dialtui.ui.plots.plotext_adapter import warm_up
 from dialtui.ui.plots.scales import scale_of, steps_axis
-from dialtui.ui.runs.groups import Group, diff_lines, differing, grouped, title_of
+from dialtui.ui.runs.groups import Group, diff_lines, grouped, titles_of
 from dialtui.ui.runs.record import Record
 
 MOST_RUNS = 60
-_FIRST_SERIES = ("val/", "loss/total", "loss/", "cleansing/")
+_FIRST_SERIES = ("val/accuracy", "val/nll", "loss/total", "loss/", "cleansing/", "pacing/")
 
 
 class Comparison(NamedTuple):
@@ -57,7 +57,8 @@ class Overlay:
             view.poll()
 
     def _figure(self, groups: list[Group], series: str, lens: Lens, warning: str) -> Figure:
-        scale, keys = scale_of(series), differing(groups)
+        curves = (view.curves[series] for view in self._views.values() if series in view.curves)
+        scale, titles = scale_of(series).suited_to(curves), titles_of(groups)
         layers, shades, legend = [], [], []
         for number, group in enumerate(groups):
             tag, tone = look(number)
@@ -65,7 +66,7 @@ class Overlay:
             trends = [view.trend(series, lens) for view in views if series in view.curves]
             steps, mean, deviation = _over_seeds([trend for trend in trends if len(trend[0])])
             value = scale.value(mean[-1]) if len(mean) else "-"
-            legend.append(LegendEntry(tag, tone, printable(title_of(group, keys)), value))
+            legend.append(LegendEntry(tag, tone, printable(titles[number]), value))
             layers.append(Layer(steps, scale.placed(mean, lens.log), tone, tag=tag))
             low, high = (scale.placed(mean + way * deviation, lens.log) for way in (-1, 1))
             if (banded := np.isfinite(low) & np.isfinite(high)).any():
@@ -73,7 +74,7 @@ class Overlay:
         x = steps_axis(0, max(view.last_step for view in self._views.values()))
         y = scale.axis([*layers, *shades], lens.log)
         layers += [dots(layer) for layer in layers if len(layer.x) == 1]
-        return Figure(x, y, layers, legend, warning, shades)
+        return Figure(x, y, layers, legend + scale.remarks(lens.log), warning, shades)
 
 
 def _over_seeds(trends: list[tuple[Floats, Floats]]) -> tuple[Floats, Floats, Floats]:

@@ -1,27 +1,33 @@
 """One stored run, as the list knows it."""
 
 from functools import cached_property
+from operator import attrgetter
 from pathlib import PurePath
-from statistics import fmean
 from typing import NamedTuple
 
+from dialtui.runs import scores
 from dialtui.runs.folder import Run, Status
 from dialtui.runs.plan import PlannedRun
-from dialtui.runs.titles import describe
+from dialtui.runs.titles import NAMED_IN_TITLE, data_title, describe, label_title
+from dialtui.spec.settings import FIELDS
 from dialtui.ui.damage import UNREADABLE, reason
 
-_WEIGHTS = ("gamma", "alpha1", "alpha2")
+_ALWAYS_TOLD = "method.gamma"  # since it is what is tuned most
+_TOLD_IF_UNUSUAL = ("method.alpha1", "method.alpha2", "tasks.noise", "curriculum.growth")
 
 
 class Facts(NamedTuple):
     entry: PlannedRun | None = None  # None where the folder cannot be read
     title: str = ""  # or why it cannot
     data: str = ""
-    noise: float = 0  # the share of wrong labels
+    noise: float = 0  # the share of wrong labels, or of noisy tasks
     seed: int = 0
     steps: int = 0
+    mode: str = ""
+    choices: str = ""  # "mode=regression model=np order=none"
     validation: float | None = None
-    accuracies: tuple[tuple[int, float], ...] = ()  # shots, percent
+    merit: float = 0
+    tests: tuple[scores.Score, ...] = ()
 
 
 class Record:
@@ -50,12 +56,8 @@ class Record:
     def words(self) -> str:
         """What a filter looks in."""
         facts = self.facts
-        text = (
-            f"{self.id} {self.state} {facts.title} {facts.data} {facts.noise:.0%} seed={facts.seed}"
-        )
-        if entry := facts.entry:
-            text += f" {entry.spec.method.name} {entry.spec.method.learner}"
-        return searchable(text)
+        named = f"{self.id} {self.state} {facts.title} {facts.data} {facts.choices}"
+        return searchable(f"{named} {facts.noise:.0%} seed={facts.seed}")
 
 
 def searchable(text: str) -> str:
@@ -72,24 +74,29 @@ def _status(run: Run) -> Status:
 
 def _facts(run: Run) -> Facts:
     request, metrics = run.request(), run.metrics()
-    spec, method = request.spec, request.spec.method
-    defaults = type(method).model_fields
-    # γ always, since it is what is tuned most; the others where they are unusual.
+    spec = request.spec
+    told = (_ALWAYS_TOLD, *_TOLD_IF_UNUSUAL)
+    read = {key: attrgetter(key)(spec) for key in (*told, *NAMED_IN_TITLE) if spec.has_effect(key)}
     labels = {
-        f"method.{name}": getattr(method, name)
-        for name in _WEIGHTS
-        if name in method.declaration.settings
-        and (name == "gamma" or getattr(method, name) != defaults[name].default)
+        key: read[key]
+        for key in told
+        if key in read and (key == _ALWAYS_TOLD or read[key] != FIELDS[key].default)
     }
     title = describe(spec, labels) + " †" * request.saw_test_images
-    scored = spec.eval.shots if metrics else []
-    return Facts(
+    facts = Facts(
         PlannedRun({}, spec, run, request),
         f"fork: {title}" if spec.train.parent else title,
-        PurePath(spec.data.primary).name,
+        PurePath(data_title(spec)).name,
         request.noisy_labels / max(1, request.training_images),
         spec.seed,
         spec.train.steps,
-        fmean(metrics[f"val_accuracy_{shots}shot"] for shots in scored) if metrics else None,
-        tuple((shots, float((metrics or {})[f"accuracy_{shots}shot"])) for shots in scored),
+        spec.mode,
+        " ".join(label_title(key, read[key]) for key in NAMED_IN_TITLE if key in read),
+    )
+    if not metrics:
+        return facts
+    return facts._replace(
+        validation=float(scores.validation(spec, metrics)),
+        merit=scores.merit(spec, metrics),
+        tests=tuple(s._replace(value=float(s.value)) for s in scores.headline(spec, metrics)),
     )

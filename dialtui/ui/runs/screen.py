@@ -42,7 +42,7 @@ class RunsScreen(CurvesPage):
         key("end", f"move({_FAR})"),
         key("space", "select", "Select the run, or unselect it", "select"),
         key("slash", "filter", "Filter the runs", "filter", "/"),
-        key("f", "fork", "Fork the run with other weights", "fork"),
+        key("f", "fork", "Fork the run with other settings", "fork"),
         key("s", "stop", "Stop, at a checkpoint", "stop"),
         key("r", "resume", "Resume", "resume"),
         key("left", "turn(-1)"),

@@ -14,9 +14,15 @@ def _queue_first(record: Record) -> tuple[int, float]:
     return rank, record.launched if record.status.active else -record.launched
 
 
+def _best_first(record: Record) -> tuple[bool, str, float]:
+    """An accuracy and an NLL cannot be ranked together, so each mode is ranked apart."""
+    facts = record.facts
+    return facts.validation is None, facts.mode, -facts.merit
+
+
 ORDERS: dict[str, Callable[[Record], Any]] = {
     "latest": _queue_first,
-    "validation": lambda record: -(record.facts.validation or 0),
+    "validation": _best_first,
     "method": lambda record: (record.facts.title, record.facts.seed),
     "data": lambda record: record.facts.data,
     "noise": lambda record: record.facts.noise,

@@ -70,6 +70,12 @@ class SuspectsScreen(Page):
         position = f"run {watch.position + 1:,} of {len(watch.entries):,}"
         facts = (plain(position, MUTED), plain(run.id, MUTED))
         self._headline.show(joined([plain(watch.entry.title, "bold"), *facts]))
+        if not self._has_images():
+            self.say_instead(
+                "A regression run has no images to suspect.",
+                "Live's Pacing panel (2) shows how many of the kept tasks are noisy.",
+            )
+            return
         evidence = self._evidence_of(run)
         if evidence is None or not evidence.tiles:
             self.say_instead(evidence.summary if evidence else "Opening the images")
@@ -85,7 +91,7 @@ class SuspectsScreen(Page):
         runs = len(self.model.watch.entries)
         if action in ("move", "turn", "zoom"):
             return not self.has_class("-empty")
-        return runs > (action == "other_run")
+        return runs > 1 if action == "other_run" else runs > 0 and self._has_images()
 
     def action_move(self, across: int, down: int) -> None:
         self._cursor += across + down * self._gallery.columns
@@ -109,6 +115,9 @@ class SuspectsScreen(Page):
     def action_reread(self) -> None:
         self._readings, self._cursor = self._readings + 1, 0
         self.sync()
+
+    def _has_images(self) -> bool:
+        return self.model.watch.entry.spec.has_effect("data.primary")
 
     def _evidence_of(self, run: Run) -> Evidence | None:
         status, before = self.model.watch.status, self._evidence.answer
