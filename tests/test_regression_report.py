@@ -135,7 +135,8 @@ def test_failed_and_waiting_runs_are_named(fair):
             entry.run.write_status(Status("stopped" if entry.spec.seed == 2 else "failed"))
     rows = grids(make_report(fair), brief=True)[0].rows
     assert (rows[2][1], rows[2][-1]) == ("1.500±0.707", "2/3")
-    assert rows[5] == ["NP random !", *["failed"] * 4, "0/3"]
+    assert rows[5] == ["NP random !", "failed", "", "", "", "0/3"]
+    assert text.render(make_report(fair)).count("NP random") == 3  # once for each share
     assert len(grids(make_report(planned("np-robust")))) == 1
 
 

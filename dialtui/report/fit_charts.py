@@ -35,8 +35,7 @@ def fit_plates(report: Report) -> list[Plate]:
 
 def by_column(report: Report, name: str, caption: str, panels: list[Panel]) -> Plate:
     """A row of charts for each kind of panel."""
-    done = {c: [r for r in results if r.metrics] for c, results in report.columns.items()}
-    columns = [(column, results) for column, results in done.items() if results]
+    columns = report.done.items()
     drawn = [panel(column, results) for panel in panels for column, results in columns]
     across = min(max(2, len(columns)), _MOST_ACROSS)
     return Plate(name, caption, [chart for chart in drawn if chart.series], across)

@@ -46,8 +46,9 @@ def _abridged(line: Line) -> Line:
 def _compared(report: Report, lines: list[Line]) -> Iterator[Grid]:
     for line in (line for line in lines if line.fits):
         yield _table(report, line)
-        if report.compares and not any(fit.quantity in COVERAGES for fit in line.fits.values()):
-            yield _differences(report, line)
+        is_coverage = any(fit.quantity in COVERAGES for fit in line.fits.values())
+        if not is_coverage and (differences := _differences(report, line)).rows:
+            yield differences
 
 
 def _digest(report: Report) -> Grid:
@@ -56,7 +57,7 @@ def _digest(report: Report) -> Grid:
     fit = Fit("rmse", IN_TASK, WATCHED_LEVEL)
     own = {"RMSE": fit, "90%": replace(fit, quantity="coverage_90")}
     title = f"RMSE and coverage at s={WATCHED_LEVEL:g}" + ", then out-of-task NLL" * bool(shifted)
-    return _table(report, Line(title, own | shifted), _mean)
+    return _table(report, Line(title, own | shifted), _mean, only_done=True)
 
 
 def _profile(report: Report, brief: bool) -> Grid:
@@ -80,11 +81,11 @@ def _estimate(result: Result, fit: Fit) -> str:
     return _mean(result, fit) if fit.quantity in COVERAGES else cells.estimate(result, fit)
 
 
-def _table(report: Report, line: Line, cell: Cell = _estimate) -> Grid:
+def _table(report: Report, line: Line, cell: Cell = _estimate, only_done: bool = False) -> Grid:
     fits = list(line.fits.values())
     share_tests = len({in_effect(result.spec, TEST_KEYS) for result in report.results}) == 1
     rows = _limit_rows(report.results, fits) if share_tests else []
-    for column, results in report.columns.items():
+    for column, results in (report.done if only_done else report.columns).items():
         rows += _heading_rows(report, column, fits)
         rows += [] if share_tests else _limit_rows(results, fits)
         for result in results:
@@ -96,14 +97,17 @@ def _table(report: Report, line: Line, cell: Cell = _estimate) -> Grid:
 
 def _differences(report: Report, line: Line) -> Grid:
     fits, rows = list(line.fits.values()), []
-    for column, results in report.columns.items():
-        rows += _heading_rows(report, column, fits)
-        rows += [_row(result, fits, cells.difference) for result in results if result.baseline]
+    for column, results in report.done.items():
+        if paired := [result for result in results if any(map(result.difference, fits))]:
+            rows += _heading_rows(report, column, fits)
+            rows += [_row(result, fits, cells.difference) for result in paired]
     return Grid(report.heading(f"Δ {line.title}"), ["Method", *line.fits, "Seeds"], rows)
 
 
 def _row(result: Result, fits: list[Fit], cell: Cell) -> list[str]:
     figures = [cell(result, fit) if fit in result.measures else "" for fit in fits]
+    if not result.metrics:
+        figures = [cells.state(result), *[""] * (len(fits) - 1)]
     return [cells.marked_row(result), *figures, cells.seeds(result)]
 
 
@@ -117,7 +121,7 @@ def _limit_rows(results: list[Result], fits: list[Fit]) -> list[list[str]]:
 
 
 def _mean(result: Result, fit: Fit) -> str:
-    return _means(fit, lambda part: result.summary(part.value)) or cells.state(result)
+    return _means(fit, lambda part: result.summary(part.value))
 
 
 def _limit(results: list[Result], fit: Fit) -> str:

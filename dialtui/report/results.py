@@ -123,6 +123,11 @@ class Report:
     def columns(self) -> dict[str, list[Result]]:
         return _grouped(self.results, lambda result: result.column)
 
+    @cached_property
+    def done(self) -> dict[str, list[Result]]:
+        """The columns, without the results of which no seed is done."""
+        return _grouped([r for r in self.results if r.metrics], lambda result: result.column)
+
     @property
     def compares(self) -> bool:
         return any(result.baseline for result in self.results)
