@@ -62,7 +62,7 @@ def main():
     if args.only is None:
         print(f"A latent NP's step on {device}")
         targets = {"float32": 0, native_precision(device): 2}
-        sys.exit(race(__file__, ["--device", args.device], PEER, targets))
+        sys.exit(race(__file__, ["--device", args.device], PEER, targets)[1])
     if args.only == PEER:
         steps = peer_steps(device)
     else:

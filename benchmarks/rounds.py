@@ -37,7 +37,7 @@ def milliseconds_a_step(steps):
 
 
 def race(script, arguments, peer, targets):
-    """Runs `script --only NAME` for the peer and each of ours. Returns whether one was too slow."""
+    """Runs `script --only NAME` for each. Returns their times, and whether one was too slow."""
     times = {name: [] for name in (peer, *targets)}
     for _ in range(ROUNDS):
         for name, rounds in times.items():
@@ -53,4 +53,4 @@ def race(script, arguments, peer, targets):
         verdict = f"  under the target of {targets[name]}x" if short else ""
         spread = f"({min(rounds):.1f} to {max(rounds):.1f})"
         print(f"  {name:16}{median:8.1f} ms {spread:20}{gain:5.1f}x{verdict}", flush=True)
-    return missed
+    return {name: statistics.median(rounds) for name, rounds in times.items()}, missed

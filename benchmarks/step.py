@@ -1,70 +1,65 @@
-"""A 100-image ProtoNet training step, ours beside easyfsl's.
+"""Few-shot training steps beside their peers.
 
-Both draw a 5-way task of 5 shots and 15 queries from the same images, run Conv-4 forward and
-backward, and take an Adam step. Each side has a process of its own, so that our allocator settings
-do not help the other, and the sides take turns, so that a busy moment does not fall on one alone.
+plain: a 5-way task of 5 shots and 15 queries (100 images), beside easyfsl with its images in the
+device's memory. dial: the default step, with views, critic and statistics, beside the same easyfsl
+step, for each 100 of its images. fomaml: the default step, beside a loop over tasks in plain torch.
 """
 
 import argparse
+import copy
 import os
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
 
 import numpy as np
 import torch
+import torch.nn.functional as F
+from rounds import milliseconds_a_step, our_steps, race
 from torch import nn
 
 from dialtui.data.library import Library
 from dialtui.engine.fewshot.mode import FewShot
+from dialtui.engine.fewshot.sampler import Sampler
 from dialtui.engine.hardware import Hardware, find_device, native_precision
-from dialtui.engine.stepper import Stepper
 from dialtui.processes import usable_cores
-from dialtui.runs.dispatcher import WORKER_ENVIRONMENT
-from dialtui.spec.settings import resolve
+from dialtui.spec.settings import assign, resolve
 
 WAYS, SHOTS, QUERIES = 5, 5, 15
-WARM_UP_SECONDS, TIMED_SECONDS, ROUNDS = 1, 3, 3
-TARGETS = {"bfloat16": 3, "float32": 2}
+CASES = {
+    "plain": {
+        "method.name": "plain",
+        "episode.tasks": 1,
+        "episode.shots": SHOTS,
+        "episode.queries": QUERIES,
+    },
+    "dial": {"method.name": "dial", "noise.ratio": 0.1},
+    "fomaml": {"method.name": "plain", "method.learner": "fomaml"},
+}
+CPU_TARGETS, GPU_TARGET, FOMAML_TARGET, DIAL_ALLOWANCE = {32: 4.5, 84: 7}, 10, 2, 1.15
 
 
-def load(side):
-    spec = resolve(
-        {
-            "method.name": "plain",
-            "data.image_size": side,
-            "episode.tasks": 1,
-            "episode.shots": SHOTS,
-            "episode.queries": QUERIES,
-        }
-    )
+def load(case, side):
+    spec = resolve(assign({"data.image_size": side}, CASES[case]))
     inputs = Library().inputs(spec)
     return inputs.complete(spec), inputs
 
 
-def our_steps(side, device, precision):
-    spec, inputs = load(side)
-    hardware = Hardware(device, precision, usable_cores())
-    hardware.activate()
-    mode = FewShot(spec, inputs, hardware)
-    stepper, step = Stepper(mode.build(), device), 0
-    while True:
-        block, outputs = stepper.advance(step, spec.train.steps, 0.25)
-        mode.observe(outputs, block)
-        step += len(outputs["loss/total"])
-        yield len(outputs["loss/total"])
-
-
-def textbook_conv4():
+def textbook_conv4(filters=64, **norm):
     blocks = [
         nn.Sequential(
-            nn.Conv2d(n, 64, 3, padding=1), nn.BatchNorm2d(64), nn.ReLU(), nn.MaxPool2d(2)
+            nn.Conv2d(inputs, filters, 3, padding=1),
+            nn.BatchNorm2d(filters, **norm),
+            nn.ReLU(),
+            nn.MaxPool2d(2),
         )
-        for n in (3, 64, 64, 64)
+        for inputs in (3, filters, filters, filters)
     ]
     return nn.Sequential(*blocks, nn.Flatten())
+
+
+def images_on(device, train):
+    pixels = torch.from_numpy(train.images.pixels(np.arange(len(train.images))))
+    return (pixels.permute(0, 3, 1, 2).contiguous() / 127.5 - 1).to(device)
 
 
 def easyfsl_steps(side, device):
@@ -74,11 +69,8 @@ def easyfsl_steps(side, device):
 
     # TaskSampler passes an argument that torch's Sampler no longer takes.
     torch.utils.data.Sampler.__init__ = lambda self, data_source=None: None
-    torch.set_num_threads(usable_cores())
-    train = load(side)[1].train
-    pixels = torch.from_numpy(train.images.pixels(np.arange(len(train.images))))
-    images = (pixels.permute(0, 3, 1, 2).contiguous() / 127.5 - 1).to(device)
-    dataset = FeaturesDataset(train.given.tolist(), images, train.classes)
+    train = load("plain", side)[1].train
+    dataset = FeaturesDataset(train.given.tolist(), images_on(device, train), train.classes)
     sampler = TaskSampler(dataset, WAYS, SHOTS, QUERIES, n_tasks=10**6)
     loader = torch.utils.data.DataLoader(
         dataset, batch_sampler=sampler, collate_fn=sampler.episodic_collate_fn
@@ -88,62 +80,92 @@ def easyfsl_steps(side, device):
     for support, support_labels, queries, query_labels, _ in loader:
         optimiser.zero_grad()
         model.process_support_set(support, support_labels.to(device))
-        loss = nn.functional.cross_entropy(model(queries), query_labels.to(device))
+        loss = F.cross_entropy(model(queries), query_labels.to(device))
         loss.backward()
         optimiser.step()
         loss.item()
         yield 1
 
 
-def milliseconds_a_step(steps):
-    for seconds in (WARM_UP_SECONDS, TIMED_SECONDS):
-        started, taken = time.perf_counter(), 0
-        while time.perf_counter() - started < seconds:
-            taken += next(steps)
-    return 1000 * (time.perf_counter() - started) / taken
+def task_loop_steps(side, device):
+    spec, inputs = load("fomaml", side)
+    method, episode, images = spec.method, spec.episode, images_on(device, inputs.train)
+    head = nn.Linear(method.filters * (side // 16) ** 2, WAYS)
+    net = nn.Sequential(textbook_conv4(method.filters, track_running_stats=False), head).to(device)
+    adapted, optimiser = copy.deepcopy(net), torch.optim.Adam(net.parameters())
+    inner = torch.optim.SGD(adapted.parameters(), method.inner_lr)
+    sampler, random = Sampler(inputs.train.given), np.random.default_rng(0)
+    labels = torch.arange(WAYS, device=device)
+
+    def backward(rows):
+        inner.zero_grad()
+        logits = adapted(images[rows.ravel()])
+        F.cross_entropy(logits, labels.repeat_interleave(rows.shape[1])).backward()
+
+    while True:
+        optimiser.zero_grad()
+        for rows in sampler.episodes(
+            random, (episode.tasks,), WAYS, episode.shots + episode.queries
+        ):
+            adapted.load_state_dict(net.state_dict())
+            for _ in range(method.inner_steps):
+                backward(rows[:, : episode.shots])
+                inner.step()
+            backward(rows[:, episode.shots :])
+            for weight, own in zip(net.parameters(), adapted.parameters(), strict=True):
+                weight.grad = own.grad if weight.grad is None else weight.grad + own.grad
+        optimiser.step()
+        head.bias[0].item()
+        yield 1
 
 
-def in_own_process(contender, side, device):
-    arguments = ["--only", contender, "--sizes", str(side), "--device", device]
-    environment = ({} if contender == "easyfsl" else WORKER_ENVIRONMENT) | dict(os.environ)
-    return float(subprocess.check_output([sys.executable, __file__, *arguments], env=environment))
+def time_one(name, side, device):
+    peers = {"easyfsl": easyfsl_steps, "task-loop": task_loop_steps}
+    if name in peers:
+        torch.set_num_threads(usable_cores())
+        return milliseconds_a_step(peers[name](side, device))
+    case, precision = name.split("/")
+    spec, inputs = load(case, side)
+    hardware = Hardware(device, precision, usable_cores())
+    hardware.activate()
+    milliseconds = milliseconds_a_step(our_steps(FewShot(spec, inputs, hardware), device))
+    return milliseconds * (100 / spec.images_a_step if case == "dial" else 1)
 
 
-def compare(sizes, device):
-    precisions = sorted({"float32", native_precision(find_device(device))}, reverse=True)
-    print(f"torch {torch.__version__} on {find_device(device)}, {usable_cores()} threads")
-    print(f"ms a step: median (least to most) of {ROUNDS} rounds of {TIMED_SECONDS} s")
-    missed = False
-    for side in sizes:
-        times = {contender: [] for contender in ("easyfsl", *precisions)}
-        for _ in range(ROUNDS):
-            for contender, rounds in times.items():
-                rounds.append(in_own_process(contender, side, device))
-        for contender, rounds in times.items():
-            median = statistics.median(rounds)
-            gain = statistics.median(times["easyfsl"]) / median
-            short = gain < TARGETS.get(contender, 0)
-            missed |= short
-            verdict = f"  under the target of {TARGETS[contender]}x" if short else ""
-            spread = f"({min(rounds):.1f} to {max(rounds):.1f})"
-            print(f"{side:3} px  {contender:9}{median:8.1f} {spread:20}{gain:4.1f}x{verdict}")
+def compare(cases, side, device):
+    """Whether a target was missed."""
+    native, arguments = native_precision(device), ["--sizes", side, "--device", device]
+    is_gpu, missed = device.type == "cuda", False
+    if "protonet" in cases:
+        print(f"ProtoNet at {side} px, for 100 images")
+        plain, dial = f"plain/{native}", f"dial/{native}"
+        targets = {"plain/float32": 0, plain: GPU_TARGET if is_gpu else CPU_TARGETS.get(side, 0)}
+        times, missed = race(__file__, arguments, "easyfsl", targets | {dial: is_gpu * GPU_TARGET})
+        print(f"  An image costs dial {times[dial] / times[plain] - 1:+.0%} against plain.")
+        missed |= times[dial] > DIAL_ALLOWANCE * times[plain]
+    if "fomaml" in cases:
+        print(f"FOMAML at {side} px")
+        targets = {"fomaml/float32": 0, f"fomaml/{native}": FOMAML_TARGET}
+        missed |= race(__file__, arguments, "task-loop", targets)[1]
     return missed
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[32, 84])
+    parser.add_argument("--learners", nargs="+", default=["protonet", "fomaml"])
     parser.add_argument("--device", default="auto")
     parser.add_argument("--only", help=argparse.SUPPRESS)
     args = parser.parse_args()
-    if args.only is None:
-        with tempfile.TemporaryDirectory() as cache:
-            os.environ["DIALTUI_CACHE"] = cache
-            sys.exit(compare(args.sizes, args.device))
-    side, device = args.sizes[0], find_device(args.device)
-    is_peer = args.only == "easyfsl"
-    steps = easyfsl_steps(side, device) if is_peer else our_steps(side, device, args.only)
-    print(milliseconds_a_step(steps))
+    device = find_device(args.device)
+    if args.only:
+        print(time_one(args.only, args.sizes[0], device))
+        return
+    print(f"torch {torch.__version__} on {device}, {usable_cores()} threads")
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ.setdefault("DIALTUI_CACHE", cache)
+        missed = [compare(args.learners, side, device) for side in args.sizes]
+    sys.exit(any(missed))
 
 
 if __name__ == "__main__":

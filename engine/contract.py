@@ -51,6 +51,7 @@ class Block:
 class Method(nn.Module, ABC):
     """Owns its nets and optimisers. Its state_dict is the checkpoint."""
 
+    capturable = True  # whether step() keeps its rules, so that a GPU may replay it as a graph
     pauses: Sequence[int] = ()  # steps within blocks before which between() is called too, sorted
 
     def __init__(self, spec: RunSpec) -> None:

@@ -35,10 +35,10 @@ class Loop:
     def __init__(self, run: Run, mode: Mode, hardware: Hardware, reporter: Reporter) -> None:
         self._run, self._mode, self._reporter = run, mode, reporter
         self._method = mode.build()
-        self._stepper = Stepper(self._method, hardware.device)
         self._position = Position()
         self._best: Tensors = {}
         self._restore()
+        self._stepper = Stepper(self._method, hardware.device)
         self._events = EventWriter(run.events_path, self._position.step)
         self._saved, self._interval = (self._position.step, time.monotonic()), checkpoint_seconds()
         for name, pixels in mode.pictures().items():

@@ -1,18 +1,31 @@
 """Takes a method's steps: draws each block, hands out its batches, and collects the outputs."""
 
 import time
+from collections.abc import Callable
 
 import numpy as np
 import torch
 
-from dialtui.engine.contract import BLOCK_STEPS, Block, Columns, Method, PerStep
+from dialtui.engine.contract import BLOCK_STEPS, Batch, Block, Columns, Method, Outputs, PerStep
+from dialtui.engine.replay import Capture, Replay, cuda_graph
 
 
 class Stepper:
     def __init__(self, method: Method, device: torch.device) -> None:
+        """The method's checkpoint must be loaded by now."""
         self._method, self._device = method, device
         self._block: Block | None = None
         self._draws: dict[str, PerStep] = {}
+        self.step: Callable[[Batch], Outputs] = method.step
+        if device.type == "cuda" and method.capturable:
+            try:
+                self.record(cuda_graph)
+            except RuntimeError as error:
+                print(f"The step runs without a CUDA graph, and so slower: {error}", flush=True)
+
+    def record(self, capture: Capture) -> None:
+        self._draw(0)
+        self.step = Replay(self._method, self._batch(0), capture)
 
     def advance(self, step: int, until: int, seconds: float) -> tuple[Block, Columns]:
         """Step on to `until` or the next break, or for `seconds`, whichever comes first."""
@@ -23,17 +36,17 @@ class Stepper:
             self._block = None
         block, outputs = self._draw(step), []
         end = min(until, block.first + BLOCK_STEPS, *(pause for pause in pauses if pause > step))
-        while step < end:
-            batch = {name: draw[step - block.first] for name, draw in self._draws.items()}
-            outputs.append({k: v.detach() for k, v in self._method.step(batch).items()})
-            step += 1
+        for offset in range(step - block.first, end - block.first):
+            outputs.append({k: v.detach() for k, v in self.step(self._batch(offset)).items()})
             if time.perf_counter() > deadline:
                 break
-        columns = {
+        return block, {
             name: torch.stack([output[name] for output in outputs]).cpu().numpy()
             for name in outputs[0]
         }
-        return block, columns
+
+    def _batch(self, offset: int) -> Batch:
+        return {name: draw[offset] for name, draw in self._draws.items()}
 
     def _draw(self, step: int) -> Block:
         spec = self._method.spec

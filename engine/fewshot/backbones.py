@@ -7,6 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from dialtui.engine.fewshot.first_block import FirstBlock
 from dialtui.engine.hardware import Hardware
 from dialtui.spec.schema import RunSpec
 
@@ -44,11 +45,12 @@ def _as_matrix_product(images: Tensor, weight: Tensor) -> Tensor:
 
 
 def conv4(filters: int, side: int, norm: Norm) -> tuple[nn.Module, int]:
-    layers: list[nn.Module] = []
-    for inputs in (3, filters, filters, filters):
+    def layers(inputs: int) -> list[nn.Module]:
         # Pooling before ReLU is the same function, with a quarter of the ReLU's work.
-        layers += [Conv(inputs, filters), norm(filters), nn.MaxPool2d(2), nn.ReLU(inplace=True)]
-    return nn.Sequential(*layers), filters * (side // 16) ** 2
+        return [Conv(inputs, filters), norm(filters), nn.MaxPool2d(2), nn.ReLU(inplace=True)]
+
+    blocks = [FirstBlock(*layers(3)), *(nn.Sequential(*layers(filters)) for _ in range(3))]
+    return nn.Sequential(*blocks), filters * (side // 16) ** 2
 
 
 class Residual(nn.Module):

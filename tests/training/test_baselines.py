@@ -25,7 +25,7 @@ def test_plain_is_the_mean_cross_entropy():
 
 def test_weight_decay_alone_moves_each_weight_one_learning_rate_towards_zero():
     method = mode_of({"method.name": "weight-decay", "method.weight_decay": 1}).build()
-    scale = method.net.layers[1].weight  # BatchNorm's, which starts at 1
+    scale = method.net.layers[0][1].weight  # BatchNorm's, which starts at 1
     method.optimiser.descend(0 * sum(weight.sum() for weight in method.net.parameters()), 0.01)
     assert scale.tolist() == pytest.approx([0.99] * 8)
 

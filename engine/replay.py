@@ -1,0 +1,46 @@
+"""A method's step, recorded once as a CUDA graph, which spares launching each of its kernels."""
+
+from collections.abc import Callable
+
+import torch
+
+from dialtui.engine.contract import Batch, Method, Outputs
+
+Step = Callable[[], Outputs]
+# Gives a function that repeats the step's kernels on the same memory, and the outputs in it.
+Capture = Callable[[Step], tuple[Callable[[], None], Outputs]]
+
+_WARM_UP_STEPS = 3  # in which cuDNN chooses its kernels and the libraries take their workspaces
+
+
+def cuda_graph(step: Step) -> tuple[Callable[[], None], Outputs]:
+    graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
+    stream.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(stream):
+        for _ in range(_WARM_UP_STEPS):
+            step()
+    torch.cuda.current_stream().wait_stream(stream)
+    # "thread_local", since the heartbeat's thread asks about memory meanwhile.
+    with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
+        outputs = step()
+    return graph.replay, outputs
+
+
+class Replay:
+    """Stands in for method.step. Recording leaves the method as it was."""
+
+    def __init__(self, method: Method, example: Batch, capture: Capture) -> None:
+        self._inputs = {name: tensor.clone() for name, tensor in example.items()}
+        before = {name: tensor.clone() for name, tensor in method.state_dict().items()}
+        try:
+            self._repeat, self._outputs = capture(
+                lambda: {k: v.detach() for k, v in method.step(self._inputs).items()}
+            )
+        finally:
+            method.load_state_dict(before)
+
+    def __call__(self, batch: Batch) -> Outputs:
+        for name, tensor in self._inputs.items():
+            tensor.copy_(batch[name])
+        self._repeat()
+        return {name: tensor.clone() for name, tensor in self._outputs.items()}
