@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from dialtui.ui.app import Workbench
 
 Result = TypeVar("Result")
+_DRAWN_WITHIN_SECONDS = 1
 
 
 async def in_background(work: Callable[[], Result]) -> Result:
@@ -44,6 +46,15 @@ def spawn(owner: DOMNode, task: Callable[[], Awaitable[None]]) -> Worker[None]:
     return owner.run_worker(guarded)
 
 
+async def drawn(widget: DOMNode) -> None:
+    """Wait until a new widget is on the screen, which slow work would delay."""
+    await cast("Workbench", widget.app).first_frame.wait()
+    is_drawn = asyncio.Event()
+    widget.call_after_refresh(is_drawn.set)
+    with suppress(TimeoutError):  # a dialog that closes takes its callbacks with it
+        await asyncio.wait_for(is_drawn.wait(), _DRAWN_WITHIN_SECONDS)
+
+
 class Slow(Generic[Result]):
     """The latest answer of slow work. One at a time, so that a held key builds no backlog."""
 
@@ -61,7 +72,8 @@ class Slow(Generic[Result]):
         return self.answer
 
     async def _settle(self, question: object, work: Callable[[], Result]) -> None:
-        await cast("Workbench", self._owner.app).first_frame.wait()
+        if self.question is None:
+            await drawn(self._owner)
         answer = None  # if the work fails. It is then not tried again for the same question.
         try:
             answer = await in_background(work)

@@ -6,14 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from dialtui.errors import InputError
 from dialtui.runs.plan import Plan
-from dialtui.runs.planning import make_plan
 from dialtui.runs.titles import describe
 from dialtui.spec.command_line import command_line
 from dialtui.spec.experiment import Cell, Experiment
 from dialtui.spec.noise import Band
-from dialtui.ui.compose.task_preview import noisy_task_figure, pacing_figure
 from dialtui.ui.plots.figure import Figure
-from dialtui.ui.plots.plotext_adapter import warm_up
 
 if TYPE_CHECKING:
     from dialtui.data.images import Rows, Split
@@ -42,6 +39,8 @@ class Preview:
 
 def make_preview(experiment: Experiment, file: str | None, library: "Library") -> Preview:
     """Slow the first time that a dataset is used."""
+    from dialtui.runs.planning import make_plan  # and NumPy, which the first frame does without
+
     preview = Preview(experiment)
     # The plan reports it, and tells missing data from a mistake.
     with suppress(InputError, OSError, OverflowError):
@@ -74,6 +73,9 @@ def _add_wrong_labels(preview: Preview, cells: list[Cell], library: "Library") -
 
 def _task_pictures(cells: list[Cell], library: "Library") -> TaskPictures:
     """A sweep mostly starts with its control, so this takes the first run with more to show."""
+    from dialtui.ui.compose.task_preview import noisy_task_figure, pacing_figure
+    from dialtui.ui.plots.plotext_adapter import warm_up
+
     warm_up()
     cell = max(
         cells, key=lambda c: (c.spec.curriculum.order != "none", c.spec.tasks.noisy_share > 0)

@@ -2,18 +2,14 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, cast
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from dialtui.ui.background import spawn
+from dialtui.ui.background import drawn, spawn
 from dialtui.ui.compose.draft import Draft
 from dialtui.ui.compose.rows import LABEL_WIDTH, FieldRow
 from dialtui.ui.compose.sections import COMMON, Sections, other_sections
-
-if TYPE_CHECKING:
-    from dialtui.ui.app import Workbench
 
 _LONG_LABEL_WIDTH = 20
 
@@ -36,10 +32,7 @@ class Sheet(Vertical):
 
     async def _add_others(self) -> None:
         """They lie below the sheet's first frame, which need not wait for them."""
-        await cast("Workbench", self.app).first_frame.wait()
-        is_drawn = asyncio.Event()
-        self.call_after_refresh(is_drawn.set)
-        await is_drawn.wait()
+        await drawn(self)
         for box, rows in self._boxes(other_sections(self._mode), _LONG_LABEL_WIDTH):
             await self.mount(box)  # one at a time, with keys answered in between
             self.rows += rows

@@ -5,7 +5,7 @@ from textual.containers import Vertical
 
 from dialtui.ui.compose.preview import Preview
 from dialtui.ui.plots.canvas import Canvas
-from dialtui.ui.plots.plotext_adapter import paint
+from dialtui.ui.plots.figure import Cells, Figure
 from dialtui.ui.words import plain
 
 
@@ -14,7 +14,7 @@ class TaskPane(Vertical):
 
     def __init__(self) -> None:
         super().__init__(classes="box")
-        self._pacing, self._example = Canvas(paint), Canvas(paint)
+        self._pacing, self._example = Canvas(_paint), Canvas(_paint)
 
     def compose(self) -> ComposeResult:
         yield self._pacing
@@ -27,3 +27,9 @@ class TaskPane(Vertical):
         lack = "The pictures need valid settings and data." * is_refused
         self._pacing.show(pictures.pacing if pictures else lack)
         self._example.show(pictures.task if pictures else "")
+
+
+def _paint(figure: Figure, width: int, height: int) -> Cells:
+    from dialtui.ui.plots.plotext_adapter import paint  # loaded by now, for the preview
+
+    return paint(figure, width, height)
