@@ -12,7 +12,13 @@ import time
 
 from dialtui.runs.dispatcher import WORKER_ENVIRONMENT
 
-WARM_UP_SECONDS, TIMED_SECONDS, ROUNDS = 1, 2, 3
+ROUNDS = 3
+
+
+def rerun_as_a_worker():
+    """With a worker's environment, which libraries read as they load."""
+    if not WORKER_ENVIRONMENT.keys() <= os.environ.keys():
+        os.execve(sys.executable, sys.orig_argv, WORKER_ENVIRONMENT | dict(os.environ))
 
 
 def our_steps(mode, device):
@@ -27,9 +33,9 @@ def our_steps(mode, device):
         yield len(outputs["loss/total"])
 
 
-def milliseconds_a_step(steps):
+def milliseconds_a_step(steps, warm_up_seconds=1, timed_seconds=2):
     """`steps` yields how many it has just taken."""
-    for seconds in (WARM_UP_SECONDS, TIMED_SECONDS):
+    for seconds in (warm_up_seconds, timed_seconds):
         started, taken = time.perf_counter(), 0
         while time.perf_counter() - started < seconds:
             taken += next(steps)

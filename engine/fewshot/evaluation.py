@@ -57,7 +57,7 @@ class Examiner:
         for shots in self._spec.eval.shots:
             for episodes in self.episodes(shots):
                 used[episodes.support] = used[episodes.queries] = True
-        encoded, places = self._encode(predictor, np.flatnonzero(used), pulse), used.cumsum() - 1
+        encoded, places = self.encode(predictor, np.flatnonzero(used), pulse), used.cumsum() - 1
 
         def gather(rows: Rows) -> Tensor:
             chosen = torch.from_numpy(places[rows.ravel()]).to(encoded.device)
@@ -79,7 +79,7 @@ class Examiner:
             for shots in self._spec.eval.shots
         }
 
-    def _encode(self, predictor: Predictor, rows: Rows, pulse: Pulse) -> Tensor:
+    def encode(self, predictor: Predictor, rows: Rows, pulse: Pulse) -> Tensor:
         size = max(1, self._budget // self._image_numbers)
         for start in range(0, len(rows), size):
             pulse()
