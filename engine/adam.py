@@ -33,7 +33,11 @@ class Adam(nn.Module):
     def descend(self, loss: Tensor, lr: Tensor | float) -> None:
         """One update of its own parameters, and of no others that the loss depends on."""
         gradients = list(
-            map(_laid_out_like, torch.autograd.grad(loss, self._trained), self._trained)
+            map(
+                _laid_out_like,
+                torch.autograd.grad(loss, self._trained, materialize_grads=True),
+                self._trained,
+            )
         )
         with torch.no_grad():
             if self._clip is not None:

@@ -17,7 +17,7 @@ class Stepper:
         self._block: Block | None = None
         self._draws: dict[str, PerStep] = {}
         self.step: Callable[[Batch], Outputs] = method.step
-        if device.type == "cuda" and method.capturable:
+        if device.type == "cuda" and all(getattr(m, "capturable", True) for m in method.modules()):
             try:
                 self.record(cuda_graph)
             except RuntimeError as error:

@@ -42,6 +42,10 @@ def start(
         list[str] | None,
         Option("--sweep", metavar="KEY=A,B,C", help="Add or replace an axis; KEY+=A extends one."),
     ] = None,
+    plugins: Annotated[
+        list[Path] | None,
+        Option("--plugin", metavar="FILE", help="Add the methods and backbones of a Python file."),
+    ] = None,
     headless: Headless = False,
     launch: Annotated[
         bool, Option("--launch", help="Start at once; headless where there is no terminal.")
@@ -68,7 +72,7 @@ def start(
     given = preset or sets or sweeps
     if context.invoked_subcommand:
         placed = jobs or cluster or device != "auto"
-        if any((given, headless, launch, detach, dry_run, download, as_json, placed)):
+        if any((given, plugins, headless, launch, detach, dry_run, download, as_json, placed)):
             raise InputError(
                 f"Options go after the command: dialtui {context.invoked_subcommand} ..."
             )
@@ -76,10 +80,12 @@ def start(
     from dialtui.runs.devices import check_placement, choose_placement
     from dialtui.spec.assignments import apply_assignments
     from dialtui.spec.experiment import Experiment
+    from dialtui.spec.named_plugins import name_plugins, with_named_plugins
     from dialtui.spec.preset_files import load_preset
 
     placement = choose_placement(device, jobs, cluster)
-    experiment = load_preset(preset) if preset else Experiment()
+    name_plugins(plugins or [])
+    experiment = with_named_plugins(load_preset(preset) if preset else Experiment())
     experiment = apply_assignments(experiment, sets or [], sweeps or [])
     experiment.cells()  # a bad setting is refused before the workbench takes the screen
     headless = headless or detach or as_json or (launch and not has_terminal())

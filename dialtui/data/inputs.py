@@ -22,6 +22,7 @@ class Inputs:
     mirrors: bool  # whether the images that get views may be flipped
     partial_benchmark: bool  # whether a benchmark's copy is other than the standard one
     notes: list[str]  # what was left out, and why
+    weights: str | None = None  # the fingerprint of a pretrained backbone's folder
 
     @cached_property
     def noisy_labels(self) -> int:
@@ -41,7 +42,8 @@ class Inputs:
     @cached_property
     def fingerprints(self) -> dict[str, str]:
         parts = {name: getattr(self, name) for name in ("train", "val", "test", "auxiliary")}
-        return {name: part.fingerprint for name, part in parts.items() if part is not None}
+        found = {name: part.fingerprint for name, part in parts.items() if part is not None}
+        return found | ({"weights": self.weights} if self.weights else {})
 
     def complete(self, spec: RunSpec) -> RunSpec:
         """The spec with the settings that it left to the data filled in."""

@@ -1,6 +1,7 @@
 """Finds a run's inputs, and refuses those that cannot fill its episodes."""
 
 import functools
+import hashlib
 import operator
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,6 +21,7 @@ from dialtui.data.regression.series import read_series, split_series
 from dialtui.data.source import find_source
 from dialtui.errors import InputError, blaming
 from dialtui.phrases import counted, some_of
+from dialtui.spec.methods import TIMM
 from dialtui.spec.references import split_reference
 from dialtui.spec.schema import RunSpec, as_list
 
@@ -32,6 +34,7 @@ class Library:
         self._datasets: dict[tuple[str, int | None], Dataset] = {}
         self._split = functools.cache(usable_split)
         self._last_noisy: _Noisy | None = None
+        self._weights = functools.cache(_local_weights)
         self._series = functools.cache(read_series)
 
     def dataset(self, reference: str, side: int | None) -> Dataset:
@@ -67,7 +70,8 @@ class Library:
         notes += [*look_alikes(train.classes, test.classes), *gaps]
         notes += filter(None, (sources.dataset(spec.data.primary).division, evaluated.division))
         mirrors = all(dataset.mirrors for dataset in viewed or [evaluated])
-        return Inputs(noisy.train, val, test, auxiliary, mirrors, bool(gaps), notes)
+        weights = self._weights(spec.method.backbone)
+        return Inputs(noisy.train, val, test, auxiliary, mirrors, bool(gaps), notes, weights)
 
     def regression_inputs(self, spec: RunSpec) -> RegressionInputs:
         if not spec.tasks.file:
@@ -123,6 +127,19 @@ class _Sources:
         labels, notes = read_labels(path, self._train, self.dataset(self._data.primary))
         self.notes += notes
         return labels
+
+
+def _local_weights(backbone: str) -> str | None:
+    """A digest of a pretrained model's folder. On the hub, its name stands for it."""
+    folder = Path(backbone.removeprefix(TIMM))
+    if not folder.is_absolute():
+        return None
+    digests = []
+    with blaming("method.backbone"):
+        for name in ("config.json", "model.safetensors"):
+            with (folder / name).open("rb") as file:
+                digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return "".join(digests)
 
 
 def _auxiliary(parts: list[tuple[Dataset, str | None]], ways: int) -> Images:

@@ -19,11 +19,11 @@ def wait(runs: list[Run]) -> None:
             time.sleep(POLL_SECONDS)
 
 
-def follow(plan: Plan, interrupts: Interrupts) -> None:
+def follow(plan: Plan, interrupts: Interrupts | None = None) -> None:
     going = {entry.run.id: entry for entry in plan.distinct if entry.run}
     total = len(going)
     with display() as shown:
-        while going and not interrupts.heard:
+        while going and not (interrupts and interrupts.heard):
             started, running = time.monotonic(), []
             for id, entry in list(going.items()):
                 status = entry.status()

@@ -83,8 +83,8 @@ def _fewshot(spec: RunSpec, pace: Pace) -> float:
     method, episode, scoring = spec.method, spec.episode, spec.eval
     width = method.filters / 64
     # Narrow nets are bound by memory and wide ones by arithmetic.
-    heaviness = {"conv4": (width + width**2) / 2, "resnet12": 14 * width**2, "resnet18": 4}
-    an_image = pace.seconds_a_pixel * image_side(spec) ** 2 * heaviness[method.backbone]
+    heaviness = {"conv4": (width + width**2) / 2, "resnet12": 14 * width**2}
+    an_image = pace.seconds_a_pixel * image_side(spec) ** 2 * heaviness.get(method.backbone, 4)
 
     images, passes = spec.images_a_step, 1
     if method.learner == "fomaml":

@@ -5,6 +5,7 @@ from dialtui.spec.schema import RunSpec
 
 _AT_REST = 700_000_000  # torch itself, or its context on a GPU
 _BYTES_A_UNIT = {"conv4": 30, "resnet12": 130, "resnet18": 40}  # of pixels x filters
+_PRETRAINED_SIDE = 112  # to which smaller images are enlarged
 _BYTES_A_POINT = 60  # for each unit of width, in each block
 _BYTES_STORED = 24  # for each point of a training task
 
@@ -20,7 +21,9 @@ def image_side(spec: RunSpec) -> int:
 
 def _fewshot(spec: RunSpec) -> int:
     method = spec.method
-    an_image = image_side(spec) ** 2 * method.filters * _BYTES_A_UNIT[method.backbone]
+    a_unit = _BYTES_A_UNIT.get(method.backbone, max(_BYTES_A_UNIT.values()))
+    side = max(image_side(spec), _PRETRAINED_SIDE * method.is_pretrained)
+    an_image = side**2 * method.filters * a_unit
     return int(an_image * spec.images_a_step * method.declaration.cost)
 
 

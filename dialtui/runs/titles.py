@@ -31,9 +31,9 @@ def method_title(spec: RunSpec) -> str:
         order = spec.curriculum.order
         return spec.model.name.upper() + ("" if order == "none" else f" {order}")
     method, learner = spec.method, LEARNERS[spec.method.learner].title
-    if method.name == "plain":
-        return learner
-    return method.declaration.title + ("" if method.learner == "protonet" else f" on {learner}")
+    title = method.declaration.title + ("" if method.learner == "protonet" else f" on {learner}")
+    # A pretrained model may have seen the test classes, so wherever the run is named, that is said.
+    return (learner if method.name == "plain" else title) + " (pretrained)" * method.is_pretrained
 
 
 def axis_title(axis: str) -> str:

@@ -1,4 +1,4 @@
-"""The declaration of each method and learner, for front ends that cannot import the engine."""
+"""The declaration of each method, learner and backbone, for front ends, which have no torch."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -74,6 +74,22 @@ METHODS = {
         knows_wrong_labels=True,
     ),
 }
+
+_BACKBONES = "dialtui.engine.fewshot.backbones"
+BACKBONES = {
+    "conv4": Declaration(title="Conv-4", target=f"{_BACKBONES}:conv4", settings=("filters",)),
+    "resnet12": Declaration(
+        title="ResNet-12", target=f"{_BACKBONES}:resnet12", settings=("filters",)
+    ),
+    "resnet18": Declaration(title="ResNet-18", target=f"{_BACKBONES}:resnet18"),
+}
+TIMM = "timm:"
+PRETRAINED = Declaration(
+    title="timm:NAME",
+    target="dialtui.engine.fewshot.pretrained_backbone:pretrained",
+    settings=("frozen",),
+    defaults={"train.lr": 2e-5},  # more would wipe out what it has learned
+)
 
 LEARNERS = {
     "protonet": Declaration(title="ProtoNet", target="dialtui.engine.fewshot.protonet:ProtoNet"),

@@ -27,8 +27,7 @@ def explain(error: ValidationError, fields: Mapping[str, FieldInfo]) -> InputErr
     if kind == "value_error":
         remedy = str(problem["ctx"]["error"])
     elif kind == "literal_error":
-        choices = get_args(field.annotation)
-        remedy = f"did you mean {nearest(str(given), choices)} (one of {', '.join(choices)})?"
+        remedy = suggestion(str(given), list(map(str, get_args(field.annotation))))
     elif kind.startswith(("greater", "less")) and bounds(field):
         remedy = f"choose a value that is {bounds(field)}"
     elif wanted := _KINDS.get(kind.partition("_")[0]):
@@ -38,7 +37,11 @@ def explain(error: ValidationError, fields: Mapping[str, FieldInfo]) -> InputErr
     else:
         remedy = problem["msg"].replace("Input", "it", 1).replace("Value", "it", 1)
     stop = "" if remedy.endswith("?") else "."
-    return InputError(f"{key} cannot be {_shown(given)}; {remedy}{stop}", key)
+    return InputError(f"{key} cannot be {shown(given)}; {remedy}{stop}", key)
+
+
+def suggestion(given: str, choices: list[str]) -> str:
+    return f"did you mean {nearest(given, choices)} (one of {', '.join(choices)})?"
 
 
 def bounds(field: FieldInfo) -> str:
@@ -61,6 +64,6 @@ def _locate(place: tuple[int | str, ...], fields: Mapping[str, FieldInfo]) -> tu
     return key, fields[key]
 
 
-def _shown(value: Any) -> str:
+def shown(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False, default=str)
     return text if len(text) <= 60 else text[:57] + "..."

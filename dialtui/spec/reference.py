@@ -6,12 +6,12 @@ from typing import Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from dialtui.spec.methods import LEARNERS, METHODS
+from dialtui.spec.methods import BACKBONES, LEARNERS, METHODS, PRETRAINED
 from dialtui.spec.problems import bounds
 from dialtui.spec.schema import MODE_DEFAULTS, MODE_TABLES
 from dialtui.spec.settings import FIELDS
 
-_DECLARED = METHODS | LEARNERS
+_DECLARED = METHODS | LEARNERS | BACKBONES | {PRETRAINED.title: PRETRAINED}
 
 
 def reference_page() -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from dialtui.catalogue.datasets import SPLITS, dataset_names
+from dialtui.spec.methods import TIMM
 
 _WHOLE_DATASETS = ("data.primary", "data.test")
 
@@ -15,6 +16,12 @@ def split_reference(reference: str) -> tuple[str, str | None]:
     return (dataset, split.lower()) if split.lower() in SPLITS else (reference, None)
 
 
+def model_place(name: str, folder: Path = Path()) -> str:
+    """A pretrained model's folder, made absolute, or else its name on the hub."""
+    path = os.path.abspath(folder / os.path.expanduser(name))
+    return path if name and (os.path.isdir(path) or name.startswith((".", "~"))) else name
+
+
 def anchor(key: str, value: Any, folder: Path) -> Any:
     """The value with its paths made absolute, from `folder`. A name wins over a path."""
     if isinstance(value, list):
@@ -23,6 +30,8 @@ def anchor(key: str, value: Any, folder: Path) -> Any:
         return {name: anchor(f"noise.{name}", value[name], folder) for name in value}
     if key == "tasks.file" and isinstance(value, str) and value.strip():
         return os.path.abspath(folder / os.path.expanduser(value.strip()))
+    if key == "method.backbone" and str(value).startswith(TIMM):
+        return TIMM + model_place(value.removeprefix(TIMM), folder)
     takes_split = key == "data.auxiliary" or (key.startswith("noise.") and key.endswith(".source"))
     if value is None or not (takes_split or key in _WHOLE_DATASETS):
         return value

@@ -1,20 +1,15 @@
 """The settings of one run. This model drives validation, --set, the form and the reference."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from dialtui.errors import InputError
-from dialtui.spec.methods import LEARNERS, METHODS, MethodDeclaration
+from dialtui.spec.method_table import Method
+from dialtui.spec.methods import BACKBONES
 from dialtui.spec.noise import Band
 from dialtui.spec.regression import Curriculum, Model, Tasks
 from dialtui.spec.section import Section
-
-if TYPE_CHECKING:
-    MethodName = str
-    LearnerName = str
-else:
-    MethodName, LearnerName = Literal[*METHODS], Literal[*LEARNERS]
 
 MOST_IMAGES_A_STEP = 20_000
 
@@ -90,79 +85,6 @@ class Views(Section):
     """The largest turn of a view, in degrees."""
 
 
-class Method(Section):
-    name: MethodName = "dial"
-    """How wrong labels are handled."""
-    learner: LearnerName = "protonet"
-    """How a task is solved from its support set."""
-    backbone: Literal["conv4", "resnet12", "resnet18"] = "conv4"
-    """The feature extractor."""
-    filters: int = Field(64, ge=1, le=1024)
-    """Channels of each Conv-4 block, and of ResNet-12's first."""
-    alpha1: float = Field(0.5, ge=0, le=1)
-    """α1, the weight of the primary loss. The auxiliary loss gets 1 - α1."""
-    alpha2: float = Field(0.2, ge=0, le=100)
-    """α2, the weight of the critic's Wasserstein estimate."""
-    gamma: float = Field(0.5, ge=0, lt=1)
-    """γ, the share of each task's queries that is dropped, highest loss first."""
-    gamma_start: float = Field(0, ge=0, lt=1)
-    """γ at the start of its ramp."""
-    gamma_ramp: float = Field(0, ge=0, le=1)
-    """The share of training over which γ moves from gamma_start to gamma."""
-    threshold: float | None = Field(None, gt=0)
-    """Drop the queries whose loss reaches this, instead of a share γ."""
-    cleanse: Literal["both", "primary", "auxiliary", "none"] = "both"
-    """Which tasks are cleansed."""
-    auxiliary_tasks: int = Field(1, ge=1, le=1000)
-    """Auxiliary tasks in a step."""
-    critic_steps: int = Field(1, ge=1, le=100)
-    """Updates of the critic in a step."""
-    critic_lr: float = Field(1e-3, gt=0, le=1)
-    """The critic's learning rate."""
-    critic_penalty: float = Field(10, gt=0, le=1e6)
-    """The weight of the critic's gradient penalty."""
-    peer_data: Literal["auxiliary", "primary"] = "auxiliary"
-    """What co-teaching's second net trains on. "primary" is the classic form."""
-    augment: bool = False
-    """Train on a view of each primary image, instead of the image itself."""
-    weight_decay: float = Field(5e-4, ge=0, le=100)
-    """λ of the penalty λ/2 times the squared weights."""
-    mixup_beta: float = Field(1, gt=0, le=1000)
-    """MixUp's blend is drawn from Beta(this, this)."""
-    dictionary_size: int = Field(10, ge=1, le=1000)
-    """Images of each class in FSR's dictionary."""
-    trial_lr: float = Field(0.1, gt=0, le=100)
-    """The rate of FSR's trial step on the prototypes."""
-    warm_up: float = Field(0.1, ge=0, le=1)
-    """The share of training in which FSR weights all queries alike."""
-    inner_steps: int = Field(5, ge=1, le=1000)
-    """FOMAML's SGD steps on a training task's support set."""
-    inner_lr: float = Field(0.01, gt=0, le=100)
-    """FOMAML's rate for those steps."""
-    test_inner_steps: int = Field(10, ge=1, le=1000)
-    """FOMAML's SGD steps in validation and test."""
-
-    @property
-    def declaration(self) -> MethodDeclaration:
-        return METHODS[self.name]
-
-    @property
-    def uses_auxiliary(self) -> bool:
-        return self.declaration.uses_auxiliary(self)
-
-    @property
-    def augments_primary(self) -> bool:
-        return self.augment and "augment" in self.declaration.settings
-
-    @property
-    def ignored(self) -> set[str]:
-        """The keys that belong to other methods and learners."""
-        declared = {
-            key for other in (*METHODS.values(), *LEARNERS.values()) for key in other.settings
-        }
-        return declared - {*self.declaration.settings, *LEARNERS[self.learner].settings}
-
-
 class Train(Section):
     steps: int = Field(20_000, ge=0, le=100_000_000)
     """Training steps. 0 tests the untrained net."""
@@ -231,6 +153,11 @@ class RunSpec(Section):
                 f"{' or '.join(method.declaration.learners)}.",
                 "method.learner",
             )
+        if method.learner == "fomaml" and method.backbone not in BACKBONES:
+            raise InputError(
+                f"FOMAML needs a built-in backbone, not {method.backbone}; use protonet.",
+                "method.learner",
+            )
         if method.learner == "fomaml" and self.eval.ways != episode.ways:
             raise InputError(
                 f"FOMAML is tested with as many ways as it is trained with; set eval.ways and "
@@ -270,6 +197,8 @@ class RunSpec(Section):
             return self.method.uses_auxiliary or self.method.augments_primary
         if key == "data.auxiliary":
             return self.method.uses_auxiliary
+        if section == "method" and name:
+            return self.method.reads(name)
         return name not in getattr(getattr(self, section, None), "ignored", ())
 
     def document(self) -> dict[str, Any]:

@@ -18,6 +18,6 @@ class Section(BaseModel):
         kind = cls.model_fields[str(info.field_name)].annotation
         if isinstance(value, bool) and bool not in (kind, *get_args(kind)):
             raise ValueError("it is not a true-or-false setting")
-        if isinstance(value, str) and get_origin(kind) is Literal:
+        if isinstance(value, str) and get_origin(kind) is Literal and value not in get_args(kind):
             return value.strip().lower()
         return value

@@ -1,8 +1,9 @@
 """Settings as a flat table of dotted keys, and their validation into a RunSpec."""
 
-from collections.abc import Iterator, Mapping
+import copy
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any, Literal, get_origin
+from typing import Any, Literal, cast, get_args
 
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
@@ -10,14 +11,17 @@ from pydantic.fields import FieldInfo
 from dialtui.catalogue.datasets import CROSS_DOMAIN
 from dialtui.errors import InputError
 from dialtui.phrases import nearest
-from dialtui.spec.methods import LEARNERS, METHODS
+from dialtui.spec.methods import BACKBONES, LEARNERS, METHODS
 from dialtui.spec.noise import Band
+from dialtui.spec.plugins import Plugin, is_stored, stored_plugin
 from dialtui.spec.problems import explain
 from dialtui.spec.schema import MODE_DEFAULTS, RunSpec, as_list
 from dialtui.spec.section import Section
 
 Settings = dict[str, Any]  # {"method.gamma": 0.5, "noise": [{"ratio": 0.1}]}
-_CHOICES = ("mode", "method.name", "method.learner")  # which bring defaults of their own
+PLUGINS = "method.plugins"
+# These bring defaults of their own.
+_CHOICES = ("mode", "method.name", "method.learner", "method.backbone", PLUGINS)
 
 
 def _fields(model: type[Section], prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
@@ -30,6 +34,22 @@ def _fields(model: type[Section], prefix: str = "") -> Iterator[tuple[str, Field
 
 # "noise.ratio" stands for that key of every band.
 FIELDS = dict(_fields(RunSpec)) | dict(_fields(Band, "noise."))
+
+
+def _offer_choices(key: str, names: Iterable[str]) -> None:
+    field = FIELDS[key] = copy.copy(FIELDS[key])
+    field.annotation = cast(Any, Literal[*get_args(field.annotation), *names])
+
+
+_offer_choices("method.name", METHODS)
+_offer_choices("method.backbone", BACKBONES)
+
+
+def offer(plugin: Plugin) -> None:
+    """From now on, this process takes the plug-in's keys, and the form shows them."""
+    FIELDS.update(_fields(plugin.settings, "method."))
+    for name in ("name", "backbone"):
+        _offer_choices(f"method.{name}", plugin.offers(name))
 
 
 def field_of(key: str) -> FieldInfo:
@@ -50,7 +70,7 @@ def field_of(key: str) -> FieldInfo:
 
 def as_declared(key: str, value: Any) -> Any:
     """One spelling for each value of an axis: "dial" for "DIAL", and 1 for "1" or 1.0."""
-    if isinstance(value, str) and get_origin(field_of(key).annotation) is Literal:
+    if isinstance(value, str) and value.strip().lower() in get_args(field_of(key).annotation):
         return value.strip().lower()
     if field_of(key).annotation in (int, float) and not isinstance(value, bool):
         with suppress(TypeError, ValueError, OverflowError):
@@ -80,6 +100,8 @@ def nest(settings: Settings) -> dict[str, Any]:
 def assign(settings: Settings, changes: Settings) -> Settings:
     """A copy with the changes made. None returns a setting to its default."""
     settings = dict(settings)
+    for digest in filter(is_stored, map(str, as_list(changes.get(PLUGINS, [])))):
+        offer(stored_plugin(digest))
     for key, value in changes.items():
         field_of(key)
         if key.startswith("noise."):
@@ -92,7 +114,7 @@ def assign(settings: Settings, changes: Settings) -> Settings:
 
 
 def resolve(settings: Settings) -> RunSpec:
-    """Fill in the defaults, the mode's, method's and learner's own first, and validate."""
+    """Fill in the defaults, first those that its choices bring, and validate."""
     if cross := CROSS_DOMAIN.get(str(settings.get("data.primary"))):
         settings = {"data.test": cross[1]} | settings | {"data.primary": cross[0]}
     choice = {key: settings[key] for key in _CHOICES if key in settings}
@@ -101,7 +123,8 @@ def resolve(settings: Settings) -> RunSpec:
         defaults = MODE_DEFAULTS[chosen.mode]
         if chosen.mode == "fewshot":
             method = chosen.method
-            defaults = LEARNERS[method.learner].defaults | METHODS[method.name].defaults
+            defaults = LEARNERS[method.learner].defaults | method.declaration.defaults
+            defaults |= method.backbone_declaration.defaults
         elif str(settings.get("data.primary")).lower().endswith(".csv"):
             raise InputError("Regression reads its CSV from tasks.file, not data.primary.", "mode")
         return RunSpec.model_validate(nest(defaults | settings))

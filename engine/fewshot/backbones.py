@@ -9,6 +9,8 @@ from torch import Tensor, nn
 
 from dialtui.engine.fewshot.first_block import FirstBlock
 from dialtui.engine.hardware import Hardware
+from dialtui.engine.targets import load_target
+from dialtui.spec.method_table import Method
 from dialtui.spec.schema import RunSpec
 
 Norm = Callable[[int], nn.Module]
@@ -44,7 +46,9 @@ def _as_matrix_product(images: Tensor, weight: Tensor) -> Tensor:
     return (patches @ weight.permute(2, 3, 1, 0).flatten(0, 2)).permute(0, 3, 1, 2)
 
 
-def conv4(filters: int, side: int, norm: Norm) -> tuple[nn.Module, int]:
+def conv4(settings: Method, side: int, norm: Norm) -> tuple[nn.Module, int]:
+    filters = settings.filters
+
     def layers(inputs: int) -> list[nn.Module]:
         # Pooling before ReLU is the same function, with a quarter of the ReLU's work.
         return [Conv(inputs, filters), norm(filters), nn.MaxPool2d(2), nn.ReLU(inplace=True)]
@@ -65,14 +69,15 @@ class Residual(nn.Module):
         return F.leaky_relu_(F.max_pool2d(self.path(x) + self.shortcut(x), 2), 0.1)
 
 
-def resnet12(filters: int, side: int, norm: Norm) -> tuple[nn.Module, int]:
+def resnet12(settings: Method, side: int, norm: Norm) -> tuple[nn.Module, int]:
     """With MetaOptNet's widths (64, 160, 320, 640), and without its DropBlock."""
+    filters = settings.filters
     widths = (3, filters, filters * 5 // 2, filters * 5, filters * 10)
     blocks = [Residual(inputs, outputs, norm) for inputs, outputs in pairwise(widths)]
     return nn.Sequential(*blocks, nn.AdaptiveAvgPool2d(1)), widths[-1]
 
 
-def resnet18(filters: int, side: int, norm: Norm) -> tuple[nn.Module, int]:
+def resnet18(settings: Method, side: int, norm: Norm) -> tuple[nn.Module, int]:
     import torchvision  # slow to import, and only this backbone needs it
 
     net = torchvision.models.resnet18(norm_layer=norm)
@@ -83,9 +88,6 @@ def resnet18(filters: int, side: int, norm: Norm) -> tuple[nn.Module, int]:
             new.weight = old.weight
             net.set_submodule(name, new)
     return net, width
-
-
-BACKBONES = {"conv4": conv4, "resnet12": resnet12, "resnet18": resnet18}
 
 
 class Net(nn.Module):
@@ -100,8 +102,9 @@ class Backbone(Net):
     def __init__(self, spec: RunSpec, hardware: Hardware, norm: Norm = nn.BatchNorm2d) -> None:
         super().__init__()
         assert spec.data.image_size is not None
-        build = BACKBONES[spec.method.backbone]
-        self.layers, self.width = build(spec.method.filters, spec.data.image_size, norm)
+        build = load_target(spec.method.backbone_declaration.target)
+        self.layers, self.width = build(spec.method, spec.data.image_size, norm)
+        self.capturable = getattr(build, "capturable", True)
         self.layers.to(memory_format=torch.channels_last)
         self._hardware = hardware
 

@@ -1,6 +1,5 @@
 """Few-shot classification as the loop sees it. The true labels stay in here."""
 
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from dialtui.engine.fewshot.pool import Pool
 from dialtui.engine.fewshot.suspects import suspects, tally_drops
 from dialtui.engine.fewshot.tasks import AuxiliaryTasks, PrimaryTasks, noise_step
 from dialtui.engine.hardware import Hardware
+from dialtui.engine.targets import load_target
 from dialtui.spec.schema import RunSpec
 from dialtui.streams import stream
 
@@ -41,7 +41,7 @@ class FewShot(Mode):
     def build(self) -> Method:
         # On the CPU, so that a seed gives the same weights on every device.
         torch.manual_seed(stream(self._spec.seed, "weights").integers(2**63))
-        method = resolve_name(self._spec.method.declaration.target)(self._supplies)
+        method = load_target(self._spec.method.declaration.target)(self._supplies)
         return method.to(self._hardware.device)
 
     def observe(self, outputs: Columns, block: Block) -> Columns:
@@ -84,5 +84,6 @@ class FewShot(Mode):
             metrics[f"ci95_{shots}shot"] = interval(accuracies)
         return metrics | {
             "noisy_labels": inputs.noisy_labels,
+            "pretrained": spec.method.is_pretrained,
             **self._statistics.totals(self.tallies),
         }

@@ -34,7 +34,9 @@ class Regressor:
     def __call__(self, support: NDArray[Any], x: NDArray[Any]) -> NDArray[np.float64]:
         """Points [n, (x, y)] and places [m] give [m, (mean, std)]."""
         known = torch.from_numpy((support - self._mean) / self._deviation).float()[None]
-        context = Points(*known.unbind(-1), torch.ones(known.shape[:2], dtype=torch.bool))
+        context = Points(
+            known[..., 0], known[..., 1], torch.ones(known.shape[:2], dtype=torch.bool)
+        )
         asked = torch.from_numpy((x - self._mean[0]) / self._deviation[0]).float()[None]
         parts = [
             self._predictor(context, part).moments() for part in asked.split(_QUERIES_AT_ONCE, 1)

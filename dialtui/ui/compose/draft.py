@@ -11,6 +11,7 @@ from dialtui import atomic
 from dialtui.errors import InputError
 from dialtui.home import home
 from dialtui.spec.experiment import Cell, Experiment
+from dialtui.spec.named_plugins import with_named_plugins
 from dialtui.spec.preset_files import load_preset, save_preset
 from dialtui.spec.schema import RunSpec
 from dialtui.spec.settings import as_declared, field_of, flatten
@@ -87,6 +88,7 @@ class Draft:
         return not self._specs or any(spec.has_effect(key) for spec in self._specs)
 
     def _take(self, experiment: Experiment) -> None:
+        experiment = with_named_plugins(experiment)
         self.experiment, self.mode = experiment, mode_of(experiment)
         self.invalid: InputError | None = None
         self.refusal: InputError | None = None  # of the last attempt to launch or change it

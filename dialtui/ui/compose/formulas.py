@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dialtui.phrases import counted
 from dialtui.runs.plan import PlannedRun
 from dialtui.runs.titles import method_title
-from dialtui.spec.schema import Method
+from dialtui.spec.method_table import Method
 
 
 def formulas(entries: list[PlannedRun]) -> Iterator[tuple[str, str]]:
@@ -39,14 +39,14 @@ def _regression(variants: list[PlannedRun]) -> str:
 
 def _fewshot(variants: list[Method]) -> str:
     method, loss = variants[0], "primary"
-    if "alpha1" not in method.ignored:
+    if method.reads("alpha1"):
         terms = {
             "primary": _shared([m.alpha1 for m in variants], "α1"),
             "auxiliary": _shared([1 - m.alpha1 for m in variants], "(1 - α1)"),
             "W1": _shared([m.alpha2 for m in variants], "α2"),
         }
         loss = " + ".join(f"{weight}·{term}" for term, weight in terms.items() if weight != "0")
-    if "gamma" in method.ignored or all(m.cleanse == "none" for m in variants):
+    if not method.reads("gamma") or all(m.cleanse == "none" for m in variants):
         return f"loss = {loss}"
     if thresholds := [m.threshold for m in variants if m.threshold]:
         return f"loss = {loss}, dropping losses from {_shared(thresholds, 'the threshold')}"

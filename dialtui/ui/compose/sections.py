@@ -58,7 +58,7 @@ BAND_FIELDS = tuple(
     for key in FIELDS
     if (name := key.removeprefix("noise.")) != key
 )
-_NOT_LISTED = {MODE.key, "noise", "train.parent", "train.first_step"}
+_NOT_LISTED = {MODE.key, "noise", "method.plugins", "train.parent", "train.first_step"}
 
 
 def _field(key: str) -> Field:

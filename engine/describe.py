@@ -1,0 +1,86 @@
+"""What a plug-in declares, for front ends: python -m dialtui.engine.describe DIGEST."""
+
+import inspect
+import json
+import re
+import sys
+import traceback
+from typing import Any
+
+from dialtui.engine.contract import Method
+from dialtui.engine.fewshot.cleansing import Cleansing
+from dialtui.engine.plugin import Entry
+from dialtui.engine.targets import load_plugin
+from dialtui.errors import InputError
+from dialtui.spec import method_table
+from dialtui.spec.methods import BACKBONES, METHODS
+from dialtui.spec.plugins import source_path
+
+_TAKEN = {"methods": list(METHODS), "backbones": list(BACKBONES)}
+
+
+def describe(digest: str) -> dict[str, Any]:
+    module = load_plugin(digest)
+    found: dict[str, Any] = {"methods": {}, "backbones": {}, "settings": {}}
+    for attribute, declared in vars(module).items():
+        entry = getattr(declared, "__dict__", {}).get("plugin_entry")
+        if not isinstance(entry, Entry):
+            continue
+        if not re.fullmatch(r"[a-z][a-z0-9_-]*", entry.name):
+            raise InputError(f"{entry.name!r} will not do as a name; use a-z, 0-9, - and _.")
+        if entry.name in (*_TAKEN[entry.kind], *found[entry.kind]):
+            raise InputError(f"the name {entry.name} is taken; choose another.")
+        settings = entry.settings.model_json_schema()["properties"]
+        for name, field in settings.items():
+            _check_setting(name, field, found["settings"].setdefault(name, field))
+        found[entry.kind][entry.name] = {
+            "title": entry.title,
+            "target": f"{module.__name__}:{attribute}",
+            "settings": list(settings),
+            "base": _base(declared) if entry.kind == "methods" else None,
+        }
+    if not found["methods"] and not found["backbones"]:
+        raise InputError("it declares nothing; put @method(NAME) or @backbone(NAME) on something.")
+    return found
+
+
+def _check_setting(name: str, field: dict[str, Any], first: dict[str, Any]) -> None:
+    if hasattr(method_table.Method(), name) or field != first:
+        raise InputError(f"the setting {name} is taken; choose another name.")
+    if "default" not in field or field.get("type") not in (
+        "integer",
+        "number",
+        "boolean",
+        "string",
+    ):
+        raise InputError(f"the setting {name} must be a number, a bool or text, with a default.")
+
+
+def _base(declared: Any) -> str:
+    """The built-in method whose settings it shares."""
+    if not (inspect.isclass(declared) and issubclass(declared, Method)):
+        raise InputError(f"{declared.__name__} must be a subclass of Episodic, or of a method.")
+    if inspect.isabstract(declared):
+        raise InputError(f"{declared.__name__} needs a step(self, batch).")
+    built_in = {method.target: name for name, method in METHODS.items()}
+    ancestors = (f"{kind.__module__}:{kind.__name__}" for kind in declared.__mro__)
+    nearest = next(filter(None, map(built_in.get, ancestors)), None)
+    return nearest or ("spl" if issubclass(declared, Cleansing) else "plain")
+
+
+def _cause(error: Exception, digest: str) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, SyntaxError):
+        return f"line {error.lineno}: {error.msg}."
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == str(source_path(digest))]
+    place = f"line {lines[-1]}: " if lines else ""
+    return f"{place}{type(error).__name__}: {' '.join(str(error).split())}"
+
+
+if __name__ == "__main__":
+    try:
+        print("\n" + json.dumps(describe(sys.argv[1])))
+    except Exception as error:
+        sys.exit(_cause(error, sys.argv[1]))
