@@ -5,27 +5,17 @@ import os
 import pty
 import signal
 import subprocess
-from dataclasses import replace
 
-import psutil
 import pytest
-from builders import COMMAND, dialtui, set_arguments, wait_until, write_dataset
+from builders import COMMAND, dialtui, experiment, set_arguments, wait_until, write_dataset
+from faults import workers_of
+from run_builders import ENDLESS, training_run
 
-from dialtui.runs import control
+from dialtui.data.library import Library
+from dialtui.runs import history
 from dialtui.runs.events import EventReader
 from dialtui.runs.folder import Run, stored_runs
-from dialtui.runs.tickets import waiting_here
-
-ENDLESS = {"train.steps": 1_000_000}
-
-
-def workers(run):
-    listed = psutil.process_iter(["cmdline"])
-    return [p for p in listed if {"dialtui.engine.worker", run.id} <= set(p.info["cmdline"] or ())]
-
-
-def training_run(step=1):
-    return wait_until(lambda: next((r for r in stored_runs() if r.status().step >= step), None))
+from dialtui.runs.planning import make_plan
 
 
 def test_quickstart_as_json_from_a_folder_with_modules_of_its_own(tmp_path):
@@ -83,20 +73,20 @@ def test_a_signal_checkpoints_and_exits_130(number):
         assert json.load(front.stdout)["runs"][0]["status"] == "stopped"
     assert front.returncode == 130
     assert run.checkpoint_path.exists()
-    wait_until(lambda: not workers(run))
+    wait_until(lambda: not workers_of(run))
 
 
 def test_a_killed_worker_shows_as_interrupted_and_resumes_exactly(monkeypatch, tmp_path):
     arguments = set_arguments({"train.steps": 600, "noise.ratio": 0.2})
-    experiment = dialtui("--detach", *arguments).stdout.strip()
+    launched = dialtui("--detach", *arguments).stdout.strip()
     run = training_run()
     assert dialtui("stop", run.id[:6]).returncode == 0
     stopped = run.status()
     assert stopped.state == "stopped"
 
-    dialtui("resume", experiment, "--detach")
+    dialtui("resume", launched, "--detach")
     training_run(stopped.step + 1)
-    workers(run)[0].kill()
+    workers_of(run)[0].kill()
     wait_until(lambda: run.status().state == "interrupted")
     resumed = json.loads(dialtui("--json", *arguments).stdout)["runs"][0]["metrics"]
     events = EventReader(run.events_path)
@@ -106,41 +96,6 @@ def test_a_killed_worker_shows_as_interrupted_and_resumes_exactly(monkeypatch, t
     monkeypatch.setenv("DIALTUI_HOME", str(tmp_path / "other"))
     unbroken = json.loads(dialtui("--json", *arguments).stdout)["runs"][0]["metrics"]
     assert resumed | {"train_seconds": 0} == unbroken | {"train_seconds": 0}
-
-
-def test_runs_queue_for_one_device_and_never_start_twice():
-    arguments = ["--detach", *set_arguments(ENDLESS), "--sweep", "seed=0,1"]
-    fronts = [subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.PIPE) for _ in range(2)]
-    (experiment,) = {front.communicate()[0].decode().strip() for front in fronts}
-    first = training_run()
-    assert sorted(run.status().state for run in stored_runs()) == ["queued", "running"]
-    assert len(workers(first)) == 1
-    dialtui("stop", experiment)
-    assert [run.status().state for run in stored_runs()] == ["stopped", "stopped"]
-
-
-def test_after_a_crash_of_the_queue_nothing_starts_unasked(tmp_path):
-    (tmp_path / "gone").mkdir()
-    dialtui("--detach", *set_arguments(ENDLESS), "--sweep", "seed=1,2", cwd=tmp_path / "gone")
-    (tmp_path / "gone").rmdir()
-    (worker,) = workers(training_run())
-    for process in (worker.parent(), worker):
-        process.kill()
-    old = stored_runs()
-    wait_until(lambda: [run.status().state for run in old] == ["interrupted"] * 2)
-    assert dialtui("--headless", *set_arguments()).returncode == 0
-    assert [run.status().state for run in old] == ["interrupted"] * 2
-
-
-def test_a_worker_that_cannot_start_fails_its_run_alone():
-    dialtui("--detach", *set_arguments(ENDLESS), "--sweep", "seed=1,2,3")
-    first = training_run()
-    broken, last = waiting_here()
-    replace(broken, python="/no/python").write()
-    control.stop([first])
-    wait_until(lambda: Run(last.run).status().state == "running")
-    assert Run(broken.run).status().state == "failed"
-    assert "/no/python" in Run(broken.run).status().message
 
 
 def test_a_dry_run_lists_the_runs_and_stores_none():
@@ -166,6 +121,8 @@ def test_a_dry_run_lists_the_runs_and_stores_none():
         (["--preset", "quikstart"], "such as quickstart"),
         (["--device", "gpu"], "give auto, cpu, cuda"),
         (["--device", "cuda:99"], "cuda:99"),
+        (["--cluster", "local"], "give Ray's HOST:PORT"),
+        (["--cluster", "auto", "--device", "cuda:1"], "Ray picks the GPUs"),
     ],
     ids=lambda value: value[-1] if isinstance(value, list) else "",
 )
@@ -178,13 +135,22 @@ def test_bad_input_is_one_sentence_and_starts_nothing(arguments, words, tmp_path
 
 
 def test_a_run_of_a_newer_format_is_refused_untouched():
-    (listed,) = json.loads(dialtui("--dry-run", "--json").stdout)["runs"]
-    run = Run(listed["id"])
+    plan = make_plan(experiment(), Library())
+    history.record(plan)
+    (run,) = plan.runs
     run.path.mkdir(parents=True)
     run.spec_path.write_text('{"format": 99}')
-    refused = dialtui("--headless")
-    assert (refused.returncode, os.listdir(run.path)) == (2, ["spec.json"])
-    assert "upgrade dialtui" in refused.stderr
+    commands = (
+        ["--headless", *set_arguments()],
+        ["resume", plan.id],
+        ["rm", plan.id],
+        ["rm", run.id],
+    )
+    for command in commands:
+        refused = dialtui(*command)
+        assert (refused.returncode, os.listdir(run.path)) == (2, ["spec.json"])
+        assert "upgrade dialtui" in refused.stderr
+    assert run.spec_path.read_text() == '{"format": 99}'
 
 
 def test_headless_use_loads_neither_torch_nor_textual():

@@ -9,6 +9,7 @@ from dataclasses import replace
 from dialtui import atomic
 from dialtui.errors import InputError
 from dialtui.locks import is_locked, locked
+from dialtui.processes import usable_cores
 from dialtui.runs import history
 from dialtui.runs.devices import resolved_devices
 from dialtui.runs.folder import Request, Run
@@ -123,7 +124,8 @@ def _ticket(
     threads = int(asked) if asked.isdecimal() else None
     pinned = run.pinned_start()
     if pinned and pinned["device"] == "cpu" and placement.devices[0] in ("auto", "cpu"):
-        devices, threads = ("cpu",), pinned["threads"]
+        most = pinned["threads"] if placement.cluster else max(threads or 1, usable_cores())
+        devices, threads = ("cpu",), min(pinned["threads"], most)
     ticket = Ticket(
         run.id,
         devices,

@@ -14,7 +14,7 @@ from dialtui.runs.folder import Run
 from dialtui.runs.seating import Machine, Seat, arrange, wants_gpu
 from dialtui.runs.serving import serve
 from dialtui.runs.tickets import FORWARDED, Ticket, queue_folder, ticket_path
-from dialtui.runs.workers import Worker, claim, is_wanted
+from dialtui.runs.workers import Worker, claim, clear_up, is_wanted
 
 # By default idle threads spin a hundred times longer, and starve each other on a busy machine.
 WORKER_ENVIRONMENT = {"GOMP_SPINCOUNT": "3000"}
@@ -39,6 +39,10 @@ class LocalDispatcher:
         return bool(self._seats)
 
     def has_news(self) -> bool:
+        # Without the launch lock, or a long launch would keep a dead run looking alive.
+        for id, child in list(self._children.items()):
+            if child.process.poll() is not None:
+                self._children.pop(id).settle()
         return any(map(self._has_ended, self._seats))
 
     def dispatch(self, tickets: list[Ticket]) -> None:
@@ -58,15 +62,10 @@ class LocalDispatcher:
             _send_back(seat.ticket)
 
     def _has_ended(self, id: str) -> bool:
-        child = self._children.get(id)
-        return child.has_ended() if child else not is_locked(Run(id).lease_path)
+        return id not in self._children and not is_locked(Run(id).lease_path)
 
     def _vacate(self, id: str) -> None:
-        run = Run(id)
-        if child := self._children.pop(id, None):
-            child.settle()
-        elif run.spec_path.exists() and (lease := claim(run)):
-            Worker(run, lease).settle()
+        clear_up(Run(id))
         del self._seats[id]
         self._seat_path(id).unlink(missing_ok=True)
 

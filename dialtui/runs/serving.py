@@ -28,7 +28,7 @@ class Dispatcher(Protocol):
     def is_busy(self) -> bool: ...
 
     def has_news(self) -> bool:
-        """Whether a run has ended."""
+        """Whether a run has ended. Called at every poll."""
 
     def dispatch(self, tickets: list[Ticket]) -> None:
         """Under the launch lock: see to the runs that have ended, and start what fits."""

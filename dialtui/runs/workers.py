@@ -17,6 +17,8 @@ from dialtui.locks import try_lock
 from dialtui.processes import module_command
 from dialtui.runs import causes
 from dialtui.runs.folder import Run, State, Status
+from dialtui.runs.tickets import HOST
+from dialtui.spec.schema import RunSpec
 
 
 def is_wanted(run: Run) -> bool:
@@ -28,12 +30,19 @@ def claim(run: Run) -> IO[bytes] | None:
     return None if run.status().state == "running" else try_lock(run.lease_path)
 
 
-class Worker:
-    """Start and settle it under the launch lock."""
+def clear_up(run: Run) -> None:
+    """Under the launch lock: delete what a killed worker has left."""
+    with suppress(OSError):
+        if run.spec_path.exists() and (lease := claim(run)):
+            with lease:
+                atomic.clear_partials(run.path)
+                if run.result_path.exists():
+                    run.slim()
 
+
+class Worker:
     def __init__(self, run: Run, lease: IO[bytes]) -> None:
-        self.run, self._lease = run, lease
-        self.process: subprocess.Popen[bytes] | None = None
+        self._run, self._lease = run, lease
         self._memory_kills = _memory_kills()
 
     def start(
@@ -44,7 +53,8 @@ class Worker:
         python: str = sys.executable,
         tied: bool = False,  # it stops if this process dies
     ) -> None:
-        run = self.run
+        """Under the launch lock."""
+        run = self._run
         atomic.clear_partials(run.path)
         run.yield_path.unlink(missing_ok=True)
         run.write_status(Status("running", run.recorded_status().step, phase="starting"))
@@ -61,35 +71,26 @@ class Worker:
                 start_new_session=True,
             )
 
-    def has_ended(self) -> bool:
-        return self.process is None or self.process.poll() is not None
-
     def settle(self, error: OSError | None = None) -> None:
-        """Give the cause where the worker could not, clear up, and free the lease."""
-        run = self.run
+        """Once it has ended, or failed to start: give the cause if it could not, and let go."""
+        run = self._run
         with self._lease, suppress(OSError, InputError):
-            atomic.clear_partials(run.path)
-            if run.result_path.exists():
-                run.slim()
-            elif run.spec_path.exists():
-                last = run.recorded_status()
-                if error or last.state == "running":
-                    state, message = self._cause(error)
-                    run.write_status(replace(last, state=state, message=message, phase=""))
+            last = run.recorded_status()
+            is_unexplained = last.state == "running" and last.host == HOST
+            if (error or is_unexplained) and not run.result_path.exists():
+                state, message = self._cause(error, run.request().spec)
+                run.write_status(replace(last, state=state, message=message, phase=""))
 
-    def _cause(self, error: OSError | None) -> tuple[State, str]:
+    def _cause(self, error: OSError | None, spec: RunSpec) -> tuple[State, str]:
         if error:
-            return "failed", causes.of_system(error, self.run.request().spec)
-        if self.process is None:  # another's child, whose exit status is lost
-            return "interrupted", causes.VANISHED
+            return "failed", causes.of_system(error, spec)
         code = self.process.returncode
         if code == -signal.SIGKILL and _memory_kills() > self._memory_kills:
             # The count is the whole machine's, so another process may have been the victim.
-            remedy = causes.out_of_memory(self.run.request().spec)
-            return "interrupted", f"Killed, probably by the system. {remedy}"
+            return "interrupted", f"Killed, probably by the system. {causes.out_of_memory(spec)}"
         if code < 0:
             return "interrupted", causes.killed(-code)
-        return "failed", f"The worker ended with status {code}; see {self.run.log_path}."
+        return "failed", f"The worker ended with status {code}; see {self._run.log_path}."
 
 
 def _memory_kills() -> int:

@@ -27,7 +27,8 @@ def planned(run, changes):
 
 
 def weights(run):
-    return load_checkpoint(run.checkpoint_path)[1]["last"]["net.layers.0.weight"]
+    last = load_checkpoint(run.checkpoint_path)[1]["last"]
+    return torch.cat([w.flatten() for k, w in last.items() if re.fullmatch(r"net.*weight", k)])
 
 
 def test_a_fork_starts_from_its_parent_and_outlives_it(parent):
@@ -38,6 +39,7 @@ def test_a_fork_starts_from_its_parent_and_outlives_it(parent):
     (fork,) = plan.runs
     wait_until(lambda: not fork.status().active)
     assert 0 < (weights(fork) - inherited).abs().max() < 1e-4
+    wait_until(lambda: not fork.parent_path.exists())  # a finished run needs it no more
     assert fork.metrics()["cleansing_dropped"] == pytest.approx(0.2)
     assert fork.metrics()["saw_test_images"] is True  # its parent did
     assert planned(fork, {}).entries[0].spec.train.first_step == 6 + 2
@@ -62,7 +64,7 @@ def test_a_forks_id_follows_its_parents_checkpoint(parent):
     ("changes", "message"),
     [
         ({"method.name": "spl"}, "keeps its parent's method.name"),
-        ({"data.image_size": 32}, "its parent's images"),
+        ({"data.image_size": 32}, "its parent's data"),
         ({"train.parent": "0" * 12}, "no checkpoint of run"),
     ],
 )

@@ -1,19 +1,51 @@
 import itertools
+import multiprocessing
+import os
 import shutil
+import signal
 
 import pytest
-from engine_builders import every_method, loop_of, mode_of
+import safetensors.torch
+from builders import experiment
+from engine_builders import CPU, every_method_and_process, mode_of, same_state, state_of
+from faults import curves
+from regression_builders import SMALL
 
+from dialtui.data.library import Library
 from dialtui.engine import loop as loop_module
+from dialtui.engine.checkpoint import load_checkpoint
 from dialtui.engine.contract import Block, Diverged
+from dialtui.engine.loop import Loop
+from dialtui.engine.modes import open_mode
 from dialtui.engine.reporter import Reporter, Stopped
-from dialtui.runs.events import EventReader
+from dialtui.runs.planning import make_plan
+
+# Each process to be killed is forked from one that has loaded torch and done nothing with it.
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(["dialtui.engine.worker", "pytest"])
 
 
-def curves(run):
-    reader = EventReader(run.events_path)
-    reader.poll()
-    return {name: (s.steps.tolist(), s.values.tobytes()) for name, s in reader.series.items()}
+def loop_of(settings=None, reporter_class=Reporter):
+    entry = make_plan(experiment(settings), Library()).entries[0]
+    entry.run.write_request(entry.request)
+    reporter = reporter_class(entry.run, entry.spec.train.steps)
+    return entry.run, Loop(entry.run, open_mode(entry.request, CPU), CPU, reporter)
+
+
+def train_until_killed(settings, environment, saved, killed):
+    """Its last checkpoint is of step `saved`, and its events go on to `killed`."""
+    os.environ.update(environment)
+    loop_module.EVENT_SECONDS = 0
+
+    class Doomed(Reporter):
+        def pulse(self):
+            if self._status.step == saved:
+                loop._save()
+            if self._status.step == killed:
+                signal.raise_signal(signal.SIGKILL)
+
+    _, loop = loop_of(settings, Doomed)
+    loop.run()
 
 
 def stopping_at(step, phase="training"):
@@ -25,29 +57,65 @@ def stopping_at(step, phase="training"):
     return Stopping
 
 
-@every_method
-def test_a_resumed_run_equals_an_unbroken_one(choice, monkeypatch):
+@every_method_and_process
+def test_a_run_that_is_stopped_killed_and_resumed_equals_an_unbroken_one(choice, monkeypatch):
     monkeypatch.setattr(loop_module, "EVENT_SECONDS", 0)  # so that it can stop at any step
-    settings = choice | {"train.steps": 104, "noise.ratio": 0.3, "method.inner_steps": 1}
+    settings = {"train.steps": 104, "noise.ratio": 0.3, "method.inner_steps": 1}
+    if choice.get("mode") == "regression":
+        settings = SMALL | {"train.steps": 104, "tasks.noisy_share": 0.3}
+    settings |= choice
     run, loop = loop_of(settings)
     expected, expected_curves = loop.run(), curves(run)
     shutil.rmtree(run.path)
 
-    for stop in ((7, "training"), (52, "validating"), (101, "training"), (104, "testing")):
-        with pytest.raises(Stopped):
-            loop_of(settings, reporter_class=stopping_at(*stop))[1].run()
+    for stop in ((7, "training"), (52, "validating"), None, (101, "training"), (104, "testing")):
+        if stop:
+            with pytest.raises(Stopped):
+                loop_of(settings, stopping_at(*stop))[1].run()
+            continue
+        child = FORKS.Process(target=train_until_killed, args=(settings, dict(os.environ), 58, 66))
+        child.start()
+        child.join()
+        assert child.exitcode == -signal.SIGKILL
+        assert load_checkpoint(run.checkpoint_path)[0].step < curves(run)["loss/total"][0][-1]
     resumed = loop_of(settings)[1].run()
     assert resumed | {"train_seconds": 0} == expected | {"train_seconds": 0}
     assert curves(run) == expected_curves
     assert expected_curves["loss/total"][0] == list(range(1, 105))
 
 
-def test_a_damaged_checkpoint_starts_the_run_again():
+@pytest.mark.parametrize(("truncated", "step"), [(1, 2), (2, 0)])
+def test_a_truncated_checkpoint_gives_way_to_the_one_before(truncated, step, monkeypatch):
+    monkeypatch.setattr(loop_module, "EVENT_SECONDS", 0)
     run, loop = loop_of()
     expected, expected_curves = loop.run(), curves(run)
-    run.checkpoint_path.write_bytes(run.checkpoint_path.read_bytes()[:-100])
-    assert loop_of()[1].run()["accuracy_1shot"] == expected["accuracy_1shot"]
+    shutil.rmtree(run.path)
+    for stop in (2, 4):
+        with pytest.raises(Stopped):
+            loop_of(None, stopping_at(stop))[1].run()
+    for path in [run.checkpoint_path, run.previous_path][:truncated]:
+        os.truncate(path, path.stat().st_size - 100)
+    assert loop_of()[1].run() | {"train_seconds": 0} == expected | {"train_seconds": 0}
+    assert run.events_path.read_text().rpartition('"resume":')[2].startswith(f"{step}}}")
     assert curves(run) == expected_curves
+
+
+def test_the_best_weights_are_stored_without_moments_and_load_whole():
+    run, loop = loop_of({"train.steps": 100, "method.name": "co-teaching"})
+    validated, scores = [], iter([2, 1])
+
+    def validate(predictor, pulse):
+        validated.append(state_of(loop._method))
+        return next(scores), {}
+
+    loop._mode.validate = validate
+    assert loop.run()["best_step"] == 50
+    parts = load_checkpoint(run.checkpoint_path)[1]
+    assert same_state(parts["last"], validated[1])
+    moments = {name: tensor for name, tensor in validated[1].items() if "optimiser" in name}
+    assert same_state(parts["best"], validated[0] | moments)
+    stored = [name for name in safetensors.torch.load_file(run.checkpoint_path) if "best/" in name]
+    assert {name.partition(".")[0] for name in stored} == {"best/net", "best/peer"}
 
 
 def test_no_steps_tests_the_untrained_net():

@@ -11,14 +11,14 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from dialtui.errors import InputError
 from dialtui.home import home
-from dialtui.runs.cluster.connection import connect, count, first_line, working_nodes
+from dialtui.runs.cluster.connection import connect, first_line, sizes, working_nodes
 
 _ANSWER_SECONDS = 120
 
 
 def check(address: str, device: str) -> None:
     connect(address)
-    if device == "cuda" and not any(count("GPU")):
+    if device == "cuda" and not any(sizes()[1]):
         raise InputError(f"The cluster at {address} has no GPU; use --device cpu or auto.")
     home().mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="probe-", dir=home()) as probe:

@@ -33,6 +33,7 @@ def working_nodes() -> list[dict[str, Any]]:
     return [node for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")]
 
 
-def count(resource: str) -> list[int]:
-    """How much of it each of them has."""
-    return [int(node["Resources"].get(resource, 0)) for node in working_nodes()]
+def sizes() -> tuple[list[int], list[int]]:
+    """The CPUs of each of them, and the GPUs."""
+    resources = [node["Resources"] for node in working_nodes()]
+    return [int(r["CPU"]) for r in resources], [int(r.get("GPU", 0)) for r in resources]

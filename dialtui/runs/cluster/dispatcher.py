@@ -5,6 +5,7 @@ to this process hands it in again.
 """
 
 import sys
+import time
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -13,11 +14,11 @@ import ray
 
 from dialtui.errors import InputError
 from dialtui.locks import locked
-from dialtui.runs.cluster.connection import connect, count, first_line
+from dialtui.runs.cluster.connection import connect, first_line, sizes
 from dialtui.runs.cluster.node import WorkerLost, carry_out
 from dialtui.runs.cluster.shares import share_for
 from dialtui.runs.folder import Run
-from dialtui.runs.serving import serve
+from dialtui.runs.serving import REVIEW_SECONDS, serve
 from dialtui.runs.tickets import Ticket, launch_lock, read_ticket, ticket_path, waiting_in
 from dialtui.runs.workers import claim, is_wanted
 
@@ -35,8 +36,8 @@ class ClusterDispatcher:
             raise
         self._task = ray.remote(carry_out)
         self._handed_in: dict[Any, Ticket] = {}
-        self._cpus: list[int] = []
-        self._gpus: list[int] = []
+        self._cpus, self._gpus = sizes()
+        self._counted = time.monotonic()
 
     @property
     def is_busy(self) -> bool:
@@ -44,7 +45,9 @@ class ClusterDispatcher:
 
     def has_news(self) -> bool:
         # Here, since a cluster that does not answer must not hold up the launch lock.
-        self._cpus, self._gpus = count("CPU"), count("GPU")
+        if time.monotonic() - self._counted > REVIEW_SECONDS:
+            self._cpus, self._gpus = sizes()
+            self._counted = time.monotonic()
         return bool(self._ended())
 
     def dispatch(self, tickets: list[Ticket]) -> None:
@@ -52,8 +55,7 @@ class ClusterDispatcher:
             _conclude(task, self._handed_in.pop(task))
         for task, ticket in list(self._handed_in.items()):
             if read_ticket(ticket.run) != ticket and Run(ticket.run).status().state != "running":
-                ray.cancel(task)
-                del self._handed_in[task]
+                del self._handed_in[task]  # if it is ever placed, it finds no ticket
         under_way = {ticket.run for ticket in self._handed_in.values()}
         for ticket in tickets:
             if ticket.run in under_way or read_ticket(ticket.run) != ticket:
@@ -67,7 +69,7 @@ class ClusterDispatcher:
                 name=ticket.run,
                 num_cpus=share.cpus,
                 num_gpus=share.gpus,
-                max_retries=RETRIES,  # a node's death is always retried
+                max_retries=RETRIES,  # after a node's death too
                 retry_exceptions=[WorkerLost],
             )
             task = placed.remote(ticket, "cuda" if share.gpus else "cpu", share.cpus)

@@ -7,7 +7,7 @@ from dialtui.errors import InputError
 from dialtui.locks import locked
 from dialtui.runs.folder import Run
 from dialtui.runs.tickets import HOST, Ticket, launch_lock, read_ticket
-from dialtui.runs.workers import Worker, claim, is_wanted
+from dialtui.runs.workers import Worker, claim, clear_up, is_wanted
 
 _CLAIM_SECONDS = 0.5
 
@@ -21,15 +21,16 @@ def carry_out(ticket: Ticket, device: str, threads: int) -> None:
     os.environ.update({k: v for k, v in ticket.environment.items() if k != "CUDA_VISIBLE_DEVICES"})
     if not launch_lock().exists():  # a node that joined after the check
         raise InputError(f"Node {HOST} does not share DIALTUI_HOME")
-    worker = _start(ticket, device, threads)
-    if worker is None or worker.process is None:
+    run = Run(ticket.run)
+    if (worker := _start(ticket, device, threads)) is None:
         return
     worker.process.wait()
+    worker.settle()
     with locked(launch_lock()):
-        worker.settle()
-        last = worker.run.recorded_status()
-        if is_wanted(worker.run) and last.state != "failed":
-            raise WorkerLost(last.message or "The worker was told to end")
+        clear_up(run)
+    last = run.recorded_status()
+    if is_wanted(run) and last.state != "failed":
+        raise WorkerLost(last.message or "The worker was told to end")
 
 
 def _start(ticket: Ticket, device: str, threads: int) -> Worker | None:
@@ -45,5 +46,6 @@ def _start(ticket: Ticket, device: str, threads: int) -> Worker | None:
                     worker.start(device, threads, os.environ, tied=True)
                 except OSError as error:
                     worker.settle(error)
+                    return None
                 return worker
         time.sleep(_CLAIM_SECONDS)
