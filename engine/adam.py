@@ -22,7 +22,7 @@ class Adam(nn.Module):
         clip: float | None = None,  # the gradient's largest norm
     ) -> None:
         super().__init__()
-        self._trained = list(parameters)
+        self._trained = [parameter for parameter in parameters if parameter.requires_grad]
         self._betas, self._weight_decay = betas, weight_decay
         self._decoupled, self._clip = decoupled, clip
         for number, parameter in enumerate(self._trained):

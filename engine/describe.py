@@ -1,5 +1,6 @@
 """What a plug-in declares, for front ends: python -m dialtui.engine.describe DIGEST."""
 
+import ast
 import inspect
 import json
 import re
@@ -14,13 +15,14 @@ from dialtui.engine.targets import load_plugin
 from dialtui.errors import InputError
 from dialtui.spec import method_table
 from dialtui.spec.methods import BACKBONES, METHODS
-from dialtui.spec.plugins import source_path
+from dialtui.spec.plugins import BOUNDS, source_path
 
 _TAKEN = {"methods": list(METHODS), "backbones": list(BACKBONES)}
 
 
 def describe(digest: str) -> dict[str, Any]:
     module = load_plugin(digest)
+    shared = _built_in_settings_named(source_path(digest).read_bytes())
     found: dict[str, Any] = {"methods": {}, "backbones": {}, "settings": {}}
     for attribute, declared in vars(module).items():
         entry = getattr(declared, "__dict__", {}).get("plugin_entry")
@@ -31,12 +33,15 @@ def describe(digest: str) -> dict[str, Any]:
         if entry.name in (*_TAKEN[entry.kind], *found[entry.kind]):
             raise InputError(f"the name {entry.name} is taken; choose another.")
         settings = entry.settings.model_json_schema()["properties"]
+        decorators = entry.settings.__pydantic_decorators__
+        if decorators.model_validators or len(decorators.field_validators) > 1:  # Settings has one
+            raise InputError("the form cannot run validators; use ge, gt, le, lt or a Literal.")
         for name, field in settings.items():
             _check_setting(name, field, found["settings"].setdefault(name, field))
         found[entry.kind][entry.name] = {
             "title": entry.title,
             "target": f"{module.__name__}:{attribute}",
-            "settings": list(settings),
+            "settings": [*settings, *shared],
             "base": _base(declared) if entry.kind == "methods" else None,
         }
     if not found["methods"] and not found["backbones"]:
@@ -44,9 +49,19 @@ def describe(digest: str) -> dict[str, Any]:
     return found
 
 
+def _built_in_settings_named(source: bytes) -> list[str]:
+    """A setting that the code may read has to tell its runs apart."""
+    nodes = list(ast.walk(ast.parse(source)))
+    words = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    texts = {node.value for node in nodes if isinstance(node, ast.Constant)}
+    return [name for name in method_table.Method.model_fields if name in words or name in texts]
+
+
 def _check_setting(name: str, field: dict[str, Any], first: dict[str, Any]) -> None:
     if hasattr(method_table.Method(), name) or field != first:
         raise InputError(f"the setting {name} is taken; choose another name.")
+    if unknown := field.keys() - {"type", "default", "title", "description", "enum", *BOUNDS}:
+        raise InputError(f"the form cannot check {name}'s {min(unknown)}; use ge, gt, le or lt.")
     if "default" not in field or field.get("type") not in (
         "integer",
         "number",

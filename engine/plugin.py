@@ -1,4 +1,4 @@
-"""What a plug-in imports. docs/plugins.md shows how."""
+"""What a plug-in imports. docs/extending.md shows how."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import Field
 
+from dialtui.engine.adam import Adam
 from dialtui.engine.fewshot.cleansing import Cleansing, cleansed_loss
 from dialtui.engine.fewshot.episodic import Episodic, per_query
 from dialtui.engine.fewshot.methods.dial import Dial
@@ -15,6 +16,7 @@ from dialtui.engine.fewshot.tasks import query_labels, query_losses
 from dialtui.spec.section import Section as Settings
 
 __all__ = [
+    "Adam",
     "Cleansing",
     "Dial",
     "Episodic",

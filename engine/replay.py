@@ -14,15 +14,23 @@ _WARM_UP_STEPS = 3  # in which cuDNN chooses its kernels and the libraries take 
 
 
 def cuda_graph(step: Step) -> tuple[Callable[[], None], Outputs]:
-    graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
-    stream.wait_stream(torch.cuda.current_stream())
-    with torch.cuda.stream(stream):
+    graph, usual, stream = torch.cuda.CUDAGraph(), torch.cuda.current_stream(), torch.cuda.Stream()
+    stream.wait_stream(usual)
+    try:
+        torch.cuda.set_stream(stream)
         for _ in range(_WARM_UP_STEPS):
             step()
-    torch.cuda.current_stream().wait_stream(stream)
-    # "thread_local", since the heartbeat's thread asks about memory meanwhile.
-    with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
-        outputs = step()
+        # A step that waits for a value fails here, and cleanly, as it would not within a capture.
+        torch.cuda.set_sync_debug_mode("error")
+        step()
+        torch.cuda.set_sync_debug_mode("default")
+        # "thread_local", since the heartbeat's thread asks about memory meanwhile.
+        with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
+            outputs = step()
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+        torch.cuda.set_stream(usual)
+        torch.cuda.synchronize()
     return graph.replay, outputs
 
 
@@ -43,4 +51,4 @@ class Replay:
         for name, tensor in self._inputs.items():
             tensor.copy_(batch[name])
         self._repeat()
-        return {name: tensor.clone() for name, tensor in self._outputs.items()}
+        return self._outputs

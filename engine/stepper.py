@@ -37,7 +37,10 @@ class Stepper:
         block, outputs = self._draw(step), []
         end = min(until, block.first + BLOCK_STEPS, *(pause for pause in pauses if pause > step))
         for offset in range(step - block.first, end - block.first):
-            outputs.append({k: v.detach() for k, v in self.step(self._batch(offset)).items()})
+            # Copies, since an output may be state that the next step changes.
+            outputs.append(
+                {k: v.detach().clone() for k, v in self.step(self._batch(offset)).items()}
+            )
             if time.perf_counter() > deadline:
                 break
         return block, {

@@ -71,6 +71,10 @@ def test_a_plugins_settings_are_checked_and_in_the_form_and_its_source_is_in_the
         return make_plan(experiment, Library()).runs[0].id
 
     assert id_with(METHOD) == id_with(METHOD, q=0.7) != id_with(METHOD + "# edited\n")
+    reader = METHOD.replace("self.settings.q", "self.settings.gamma")
+    assert id_with(METHOD) == id_with(METHOD, gamma=0.1) and id_with(reader) != id_with(
+        reader, gamma=0.1
+    )
     with pytest.raises(InputError, match=r"method.q cannot be 2; .* above 0 and at most 1"):
         id_with(METHOD, q=2)
     with pytest.raises(InputError, match="did you mean gce"):
@@ -83,7 +87,7 @@ def test_a_plugins_settings_are_checked_and_in_the_form_and_its_source_is_in_the
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("class Gce(Episodic):", "class Gce(Episodic)", "line 10: expected ':'"),
+        ("gt=0,", "multiple_of=0.1,", "the form cannot check q's multipleOf"),
         ("Field(0.7", "Feld(0.7", "line 5: NameError"),
         ("q: float", "gamma: float", "the setting gamma is taken"),
         ('@method("gce"', '@method("dial"', "the name dial is taken"),

@@ -19,7 +19,8 @@ from dialtui.phrases import printable
 
 MOST_BYTES = 500_000_000
 LARGEST_NUMBER = 1e100
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_END = "\uffff"  # a last line of our own, which a quote that is never closed swallows
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 30  # rows
 
@@ -29,6 +30,7 @@ Row = tuple[int, list[str]]  # its line, and its cells
 @dataclass(frozen=True)
 class Table:
     header: list[str]
+    separator: str
     rows: Iterator[Row]  # those below the header that are not empty, at least as long as it
 
 
@@ -46,8 +48,7 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], header_help: 
         rows = _rows(text, separator, path)
         for _, header in itertools.islice(rows, _HEADER_WITHIN):
             if is_header(header):
-                padded = ((line, c + [""] * (len(header) - len(c))) for line, c in rows)
-                return Table(header, padded)
+                return Table(header, separator, _body(rows, len(header), path))
     raise InputError(f"{path} has no header row that will do; {header_help}.")
 
 
@@ -55,7 +56,12 @@ def read_columns(
     path: Path, required: Mapping[str, Sequence[str]], optional: Mapping[str, Sequence[str]] = {}
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line and cells. A column comes with its possible headings, best first."""
+    return _cells(path, *_find_columns(path, required, optional), required)
 
+
+def _find_columns(
+    path: Path, required: Mapping[str, Sequence[str]], optional: Mapping[str, Sequence[str]]
+) -> tuple[Table, dict[str, int]]:
     def places(header: list[str]) -> dict[str, int]:
         headings = [re.sub(r"[\W_]+", "", cell.casefold()) for cell in header]
         found = {}
@@ -72,7 +78,12 @@ def read_columns(
         lambda cells: required.keys() <= places(cells).keys(),
         f"start it with the column names {', '.join(required)}",
     )
-    columns = places(table.header)
+    return table, places(table.header)
+
+
+def _cells(
+    path: Path, table: Table, columns: dict[str, int], required: Iterable[str]
+) -> Iterator[tuple[int, dict[str, str]]]:
     for line, cells in table.rows:
         if cells == table.header:  # two files joined end to end
             continue
@@ -97,18 +108,23 @@ def read_numbers(
     numbers = array("d")
     kept: dict[str, list[str]] = {}
     marks: dict[str, tuple[int, str]] = {}  # a decimal mark -> the first line and cell with it
-    for line, cells in read_columns(path, {**texts, **{n: (n,) for n in names}}, optional):
+    required = {**texts, **{name: (name,) for name in names}}
+    table, columns = _find_columns(path, required, optional)
+    for line, cells in _cells(path, table, columns, required):
         for name in names:
             numbers.append(_number(cells.pop(name), line, path, marks))
         for column, text in cells.items():
             kept.setdefault(column, []).append(sys.intern(text))
     if not numbers:
         raise InputError(f"{path} has no rows below its header; add some.")
-    if ("?" in marks and "," not in marks) or {".", ","} <= marks.keys():
-        line, cell = marks.get(",") or marks["?"]
+    # A mark before three digits is taken for a decimal one only on other evidence.
+    is_point_sure = "." in marks or table.separator != ";"
+    has_point, has_comma = (marks.keys() & {mark, f"{mark}?"} for mark in ".,")
+    if (has_point and (has_comma or not is_point_sure)) or has_comma == {",?"}:
+        line, cell = next(marks[mark] for mark in (",?", ".?", ",") if mark in marks)
         raise InputError(
-            f"The comma of {cell} on line {line} of {path} may mark decimals or thousands; write "
-            "numbers with a decimal point and no other mark."
+            f"The mark in {cell} on line {line} of {path} may stand for decimals or thousands; "
+            "write numbers with a decimal point and no other mark, and commas between them."
         )
     return np.frombuffer(numbers).reshape(-1, len(names)), kept
 
@@ -128,10 +144,8 @@ def _inert(cell: object) -> object:
 
 
 def _number(cell: str, line: int, path: Path, marks: dict[str, tuple[int, str]]) -> float:
-    if "," in cell:
-        marks.setdefault("?" if _THOUSANDS.fullmatch(cell) else ",", (line, cell))
-    elif "." in cell:
-        marks.setdefault(".", (line, cell))
+    if mark := "," if "," in cell else "." if "." in cell else "":
+        marks.setdefault(f"{mark}?" if _THOUSANDS.fullmatch(cell) else mark, (line, cell))
     try:
         number = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:
@@ -144,12 +158,22 @@ def _number(cell: str, line: int, path: Path, marks: dict[str, tuple[int, str]])
     return number
 
 
+def _body(rows: Iterator[Row], width: int, path: Path) -> Iterator[Row]:
+    for line, cells in rows:
+        if cells[-1].endswith(_END):
+            first = line - max(1, cells[-1].count("\n"))
+            raise InputError(f"A quote near line {first} of {path} is never closed; mend that.")
+        yield line, cells + [""] * (width - len(cells))
+
+
 def _rows(text: str, separator: str, path: Path) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(
+        itertools.chain(io.StringIO(text), [_END]), delimiter=separator, skipinitialspace=True
+    )
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
-            if any(cells):
+            if any(cells) and cells != [_END]:
                 yield reader.line_num, cells
     except csv.Error as error:
         raise InputError(f"Line {reader.line_num} of {path} is not CSV ({error}).") from None

@@ -83,10 +83,11 @@ def _doubts(
             f"The model never trained on fewer than {fewest} points, so with {min(sizes)} "
             "its std may be too small; see tasks.fewest_context."
         )
-    (low, _), (high, _) = bounds
-    places, margin = np.concatenate([support[:, 0], queries[:, 0]]), (high - low) / 20
-    if outside := int(((places < low - margin) | (places > high + margin)).sum()):
-        yield (
-            f"x is outside the range of training, {low:g} to {high:g}, at "
-            f"{counted(outside, 'point')}; predictions that rest on those are guesses."
-        )
+    given = {"x": np.concatenate([support[:, 0], queries[:, 0]]), "y": support[:, 1]}
+    for (name, values), low, high in zip(given.items(), *bounds, strict=True):
+        margin = (high - low) / 20
+        if outside := int(((values < low - margin) | (values > high + margin)).sum()):
+            yield (
+                f"{name} is outside the range of training, {low:g} to {high:g}, at "
+                f"{counted(outside, 'point')}; predictions that rest on those are guesses."
+            )

@@ -7,6 +7,7 @@ _AT_REST = 700_000_000  # torch itself, or its context on a GPU
 _BYTES_A_UNIT = {"conv4": 30, "resnet12": 130, "resnet18": 40}  # of pixels x filters
 _PRETRAINED_SIDE = 112  # to which smaller images are enlarged
 _BYTES_A_POINT = 60  # for each unit of width, in each block
+_BYTES_A_WEIGHT = 32  # with its gradient, moments and best copy
 _BYTES_STORED = 24  # for each point of a training task
 
 
@@ -30,4 +31,5 @@ def _fewshot(spec: RunSpec) -> int:
 def _regression(spec: RunSpec) -> int:
     tasks, model = spec.tasks, spec.model
     a_task = _BYTES_A_POINT * model.width * (1 + model.depth)
-    return (tasks.context + tasks.targets) * (tasks.batch * a_task + tasks.count * _BYTES_STORED)
+    a_point = tasks.batch * a_task + tasks.count * _BYTES_STORED
+    return (tasks.context + tasks.targets) * a_point + model.weights * _BYTES_A_WEIGHT

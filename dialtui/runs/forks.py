@@ -18,7 +18,8 @@ _INHERITED = (
     "mode",
     *("method.name", "method.learner", "method.backbone", "method.filters", "episode.ways"),
     *("model.name", "model.width", "model.depth", "model.rounds", "model.latent"),
-    *("model.optimiser", "tasks.count"),
+    *("model.optimiser", "tasks.count", "method.frozen"),
+    *("curriculum.order", "curriculum.growth", "curriculum.start", "curriculum.epochs"),
 )
 
 

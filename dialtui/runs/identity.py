@@ -15,6 +15,7 @@ RESULTS_REVISION = 1
 def run_id(spec: RunSpec, fingerprints: dict[str, str]) -> str:
     # Without the defaults, a new setting changes no id. Fingerprints stand for the inputs.
     inputs: dict[str, Any] = {"data": True, "noise": True, "tasks": {"file"}, "train": {"parent"}}
+    inputs["method"] = {"backbone"} if "weights" in fingerprints else set()
     settings = flatten(spec.model_dump(exclude=inputs, exclude_defaults=True))
     in_effect = nest({key: value for key, value in settings.items() if spec.has_effect(key)})
     return digest([RESULTS_REVISION, in_effect, fingerprints])

@@ -25,7 +25,7 @@ from dialtui.stored import read_stored, write_stored
 MOST_BYTES = 1_000_000
 _KEY = "method.plugins"
 _TYPES = {"integer": int, "number": float, "boolean": bool, "string": str}
-_BOUNDS = {"minimum": "ge", "maximum": "le", "exclusiveMinimum": "gt", "exclusiveMaximum": "lt"}
+BOUNDS = {"minimum": "ge", "maximum": "le", "exclusiveMinimum": "gt", "exclusiveMaximum": "lt"}
 
 
 @dataclass(frozen=True)
@@ -105,5 +105,5 @@ def _read(source: Path) -> Plugin:
 def _field(schema: dict[str, Any]) -> tuple[Any, Any]:
     """From its JSON Schema."""
     kind = Literal[*schema["enum"]] if "enum" in schema else _TYPES[schema["type"]]
-    bounds: dict[str, Any] = {ours: schema[its] for its, ours in _BOUNDS.items() if its in schema}
+    bounds: dict[str, Any] = {ours: schema[its] for its, ours in BOUNDS.items() if its in schema}
     return kind, Field(schema["default"], description=schema.get("description", ""), **bounds)

@@ -31,7 +31,7 @@ def anchor(key: str, value: Any, folder: Path) -> Any:
     if key == "tasks.file" and isinstance(value, str) and value.strip():
         return os.path.abspath(folder / os.path.expanduser(value.strip()))
     if key == "method.backbone" and str(value).startswith(TIMM):
-        return TIMM + model_place(value.removeprefix(TIMM), folder)
+        return TIMM + model_place(value.removeprefix(TIMM).removeprefix("local-dir:"), folder)
     takes_split = key == "data.auxiliary" or (key.startswith("noise.") and key.endswith(".source"))
     if value is None or not (takes_split or key in _WHOLE_DATASETS):
         return value

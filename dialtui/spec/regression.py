@@ -8,6 +8,9 @@ from dialtui.errors import InputError
 from dialtui.spec.section import Section
 
 MOST_STORED_POINTS = 500_000_000
+MOST_CUBED = 10**13  # tasks times points cubed, which is the cost of factorising their kernels
+MOST_TESTED_POINTS = 20_000_000
+MOST_WEIGHTS = 200_000_000
 MOST_POINTS_A_STEP = 1_000_000
 
 NoiseKind = Literal["gaussian", "student-t", "outliers"]
@@ -62,6 +65,12 @@ class Tasks(Section):
                     f"{most:,} points; lower tasks.{name} or tasks.context.",
                     f"tasks.{name}",
                 )
+        if self.family != "fourier" and not self.file and self.count * points**3 > MOST_CUBED:
+            raise InputError(
+                f"Drawing {self.count:,} Gaussian processes at {points:,} points would take too "
+                f"long; lower tasks.count to {MOST_CUBED // points**3:,}, or tasks.context.",
+                "tasks.count",
+            )
         if self.period - self.period_spread < 0.1 - 1e-9:
             raise InputError(
                 "The shortest period must be at least 0.1; lower tasks.period_spread.",
@@ -106,6 +115,21 @@ class Model(Section):
     """Decoupled, as in AdamW."""
     clip: float = Field(1, gt=0, le=1e9)
     """The gradient's largest norm."""
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if self.weights > MOST_WEIGHTS:
+            raise InputError(
+                f"The model would have about {self.weights:,} weights and the limit is "
+                f"{MOST_WEIGHTS:,}; lower model.width or model.depth.",
+                "model.width",
+            )
+        return self
+
+    @property
+    def weights(self) -> int:
+        """Roughly."""
+        return self.width**2 * (10 + 8 * self.depth + 14 * self.rounds)
 
     @property
     def ignored(self) -> set[str]:

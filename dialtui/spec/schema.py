@@ -8,7 +8,7 @@ from dialtui.errors import InputError
 from dialtui.spec.method_table import Method
 from dialtui.spec.methods import BACKBONES
 from dialtui.spec.noise import Band
-from dialtui.spec.regression import Curriculum, Model, Tasks
+from dialtui.spec.regression import MOST_TESTED_POINTS, Curriculum, Model, Tasks
 from dialtui.spec.section import Section
 
 MOST_IMAGES_A_STEP = 20_000
@@ -145,6 +145,11 @@ class RunSpec(Section):
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
         if self.mode == "regression":
+            most = MOST_TESTED_POINTS // (self.tasks.context + self.tasks.targets)
+            if self.eval.episodes > most:
+                raise InputError(
+                    f"With tasks of this size, eval.episodes is at most {most:,}.", "eval.episodes"
+                )
             return self
         method, episode = self.method, self.episode
         if method.learner not in method.declaration.learners:

@@ -14,9 +14,15 @@ _PERIODS = 101  # for the default tasks; sharper posteriors and wider ranges get
 _MOST_PERIODS = 5001
 _DEFAULT_SPAN = 1 / 0.8 - 1 / 1.2  # of frequencies
 _LEFT_OUT = 1e-7  # a period of less posterior weight is not worth mixing in
+_POINTS_A_TERM = 8  # with fewer, the prior matters, and the true one beats its Gaussian stand-in
 _NUMBERS = 1_000_000  # at once
 
 Mixture = tuple[Gaussians, Tensor]  # with its log weights [component, task, 1]
+
+
+def has_limit(tasks: Tasks) -> bool:
+    is_near_exact = tasks.family != "fourier" or tasks.context >= _POINTS_A_TERM * tasks.terms
+    return not tasks.file and tasks.test_noise_kind == "gaussian" and is_near_exact
 
 
 def posteriors(

@@ -109,7 +109,8 @@ class Regression(Mode):
         return self._paper(split, trial.tasks, sets, count)
 
     def _paper(self, split: str, tasks: Tasks, sets: dict[float, TaskSet], count: int) -> Paper:
-        rows = np.arange(count) % len(next(iter(sets.values())))
-        seed = self._spec.seed
+        seed, rows = self._spec.seed, np.arange(count)
+        if tasks.file:  # whose tasks are in order of name, and may be more than are asked, or fewer
+            rows = np.resize(stream(seed, f"{split} rows").permutation(len(sets[0.0])), count)
         taken = {s: noisy.take(rows, stream(seed, f"{split} points")) for s, noisy in sets.items()}
         return Paper(tasks, rows, taken)

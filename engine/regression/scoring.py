@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from torch import Tensor
 
 from dialtui.data.images import Rows
 from dialtui.engine.contract import Columns, Diverged, Pulse
-from dialtui.engine.regression.limit import posteriors
+from dialtui.engine.regression.limit import has_limit, posteriors
 from dialtui.engine.regression.predictor import Predictor
 from dialtui.engine.regression.process import Gaussians, Points
 from dialtui.engine.regression.tasks import context_and_targets
@@ -27,6 +26,7 @@ class Paper:
 
     def __init__(self, settings: Tasks, rows: Rows, by_level: dict[float, Columns]) -> None:
         self._settings, self._rows = settings, rows  # a short file's tasks are asked again
+        self._limits: dict[float, Tallies] | None = None
         self._batches = {
             level: {name: torch.from_numpy(part) for name, part in taken.items()}
             for level, taken in by_level.items()
@@ -36,6 +36,8 @@ class Paper:
         tallies = self._tallies(predictor, level, pulse)
         own = _figures(tallies) | {"ci95": self._interval(tallies["nll"])}
         own["nll_one_sample"] = float(tallies["nll_one_sample"].mean())
+        if self._limits is None:
+            self._limits = self._find_limits(pulse)
         limit = self._limits.get(level)
         best = _figures(limit) if limit else dict.fromkeys(_FIGURES)
         gap = self._interval(tallies["nll"] - limit["nll"]) if limit else None
@@ -59,23 +61,24 @@ class Paper:
             raise Diverged("Diverged: the predictions are not finite")
         return tallies
 
-    @cached_property
-    def _limits(self) -> dict[float, Tallies]:
+    def _find_limits(self, pulse: Pulse) -> dict[float, Tallies]:
         """Without noise, the best NLL is not finite."""
         settings, levels = self._settings, [level for level in self._batches if level > 0]
-        if settings.file or settings.test_noise_kind != "gaussian" or not levels:
+        if not (levels and has_limit(settings)):
             return {}
         split = [context_and_targets(self._batches[level], settings) for level in levels]
         known = torch.stack([context.y for context, _ in split])
         parts: list[list[Tallies]] = [[] for _ in levels]
         for rows, mixtures in posteriors(settings, self._batches[levels[0]]["x"], known, levels):
+            pulse()
             for found, mixture, (_, targets) in zip(parts, mixtures, split, strict=True):
                 found.append(tally(*mixture, Points(*(part[rows] for part in targets))))
         return dict(zip(levels, map(_joined, parts), strict=True))
 
     def _interval(self, values: Tensor) -> float | None:
         """Half the width of the mean's 95% interval, over distinct tasks."""
-        means = np.bincount(self._rows, values.numpy()) / np.bincount(self._rows)
+        tasks = np.unique(self._rows, return_inverse=True)[1]
+        means = np.bincount(tasks, values.numpy()) / np.bincount(tasks)
         return float(1.96 * means.std(ddof=1) / np.sqrt(len(means))) if len(means) > 1 else None
 
 

@@ -22,7 +22,7 @@ from dialtui.streams import stream
 
 class SelfPaced(Method):
     ranking: Tensor  # all tasks, those to be kept first
-    scale: Tensor  # of the user's series, so that the checkpoint is all that `predict` needs
+    scale: Tensor  # [(mean, deviation, least, most), (x, y)], so `predict` needs no other file
 
     def __init__(self, inputs: RegressionInputs, tasks: TaskSet, hardware: Hardware) -> None:
         super().__init__(inputs.spec)
@@ -35,8 +35,10 @@ class SelfPaced(Method):
         self.optimiser = (Muon if model.optimiser == "muon" else Adam)(
             self.net.parameters(), weight_decay=model.weight_decay, decoupled=True, clip=model.clip
         )
+        standard = np.array([[tasks.x.min(), tasks.y.min()], [tasks.x.max(), tasks.y.max()]])
+        scale = np.vstack([inputs.scale, standard * inputs.scale[1] + inputs.scale[0]])
         self.register_buffer("ranking", torch.arange(len(tasks), dtype=torch.int32))
-        self.register_buffer("scale", torch.from_numpy(inputs.scale))
+        self.register_buffer("scale", torch.from_numpy(scale))
 
     def between(self, step: int) -> None:
         if step not in self.pauses:

@@ -37,7 +37,7 @@ def test_the_limits_table():
 
 
 @pytest.mark.parametrize(
-    "change", [{}, {"terms": 4}, {"amplitude": 2}, {"period_spread": 0.5}, {"context": 3}], ids=str
+    "change", [{}, {"terms": 4}, {"amplitude": 2}, {"period_spread": 0.5}, {"context": 16}], ids=str
 )
 def test_a_finer_grid_of_periods_changes_nothing(change, monkeypatch):
     usual = figures(Tasks(**change), 60, [0.2])[0]["oracle_nll"]

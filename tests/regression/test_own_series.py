@@ -6,7 +6,7 @@ import json
 import numpy as np
 import pytest
 from builders import dialtui
-from regression_builders import SMALL, write_series
+from regression_builders import SMALL, regression_of, write_series
 
 from dialtui.data.library import Library
 from dialtui.data.regression.series import read_series, split_series
@@ -42,6 +42,8 @@ def test_a_file_as_people_save_it_gives_the_clean_ones_series(text, tmp_path):
         (CLEAN.replace("2.5", "NaN"), "Line 2 .* NaN where a number belongs"),
         (CLEAN.replace("2.5", ""), "Line 2 .* has no y"),
         (CLEAN.replace("1500", '"1,500"'), "1,500 on line 7 .* decimals or thousands"),
+        ("task;x;y\na;1;950\na;2;1.050\n", "1.050 on line 3 .* decimals or thousands"),
+        (CLEAN.replace("y", "y,note").replace("-4", '-4,"5 inch'), "near line 4 .* never closed"),
         (CLEAN.replace("task", "name"), "column names task, x, y"),
         (CLEAN.replace("c,", "b,"), "has 2 tasks"),
         ("task,x,y\n", "no rows"),
@@ -55,6 +57,19 @@ def test_a_bad_file_names_its_cause(text, words, tmp_path):
 def test_a_task_of_one_point_is_skipped_by_name(tmp_path):
     series, notes = read(tmp_path, CLEAN + "lone,1,1\n")
     assert len(series.sizes) == 3 and notes == ["Skipped 1 task of one point: lone."]
+
+
+def test_what_might_leak_is_pointed_out(tmp_path):
+    series, (repeats, alike) = read(tmp_path, CLEAN + "a,2,3\nB,1,1\nB,2,2\nd e,1,1\nd\xa0e,2,2\n")
+    assert "repeated in 1 row." in repeats and alike.endswith(": B, b.")
+    assert series.sizes.tolist() == [2, 3, 2, 2, 2]
+
+
+def test_validation_asks_tasks_from_all_over_a_large_file(tmp_path):
+    rows = (f"{task:04},{x},{task + x}\n" for task in range(2000) for x in (0, 1))
+    (tmp_path / "many.csv").write_text("task,x,y\n" + "".join(rows))
+    mode = regression_of({"tasks.file": str(tmp_path / "many.csv"), "eval.episodes": 60})
+    assert abs(mode._alike._batches[0.0]["y"][:, 0].mean()) < 0.4  # the first 60 would give -1.4
 
 
 def test_the_seed_splits_whole_tasks_and_only_training_sets_the_scale(tmp_path):

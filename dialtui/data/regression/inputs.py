@@ -24,11 +24,11 @@ class RegressionInputs:
 
     @cached_property
     def scale(self) -> NDArray[np.float64]:
-        """[(mean, deviation, least, most), (x, y)] of the training points."""
+        """[(mean, deviation), (x, y)] of the training points."""
         if not self.splits:
-            return np.array([[0, 0], [1, 1], [-1, -np.inf], [1, np.inf]])
+            return np.array([[0.0, 0.0], [1.0, 1.0]])
         points = self.splits["train"].points
-        return np.stack([points.mean(0), points.std(0), points.min(0), points.max(0)])
+        return np.stack([points.mean(0), points.std(0)])
 
     @cached_property
     def pacing(self) -> Pacing:
