@@ -1,7 +1,7 @@
 import pytest
+from builders import wait_until
 from hypothesis import settings
 
-from dialtui.headless.follow import wait
 from dialtui.runs import control
 from dialtui.runs.folder import stored_runs
 
@@ -23,4 +23,5 @@ def dialtui_home(tmp_path, shared_cache, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")  # several threads crawl on a busy machine
     yield home
     control.stop(stored_runs())
-    wait(stored_runs())
+    # Bounded, since a test that fails may still hold a lease.
+    wait_until(lambda: not any(run.status().active for run in stored_runs()))
