@@ -61,9 +61,11 @@ class Method(nn.Module, ABC):
     def draw(self, block: Block) -> Draws:
         """On the host: indices, random numbers and scheduled values for a block of steps."""
         train = self.spec.train
-        share = (1 + np.cos(np.pi * block.progress)) / 2
-        if train.decay == "none":
-            share[:] = 1
+        share = {
+            "cosine": (1 + np.cos(np.pi * block.progress)) / 2,
+            "linear": np.maximum(0, 1 - block.progress),
+            "none": np.ones(BLOCK_STEPS),
+        }[train.decay]
         if train.lr_ramp:
             share *= np.minimum(1, (block.progress + 1 / max(1, block.total)) / train.lr_ramp)
         return {"lr": (train.lr * share).astype(np.float32)}

@@ -78,6 +78,18 @@ class Method(Section):
     """The rate of FSR's trial step on the prototypes."""
     warm_up: float = Field(0.1, ge=0, le=1)
     """The share of training in which FSR weights all queries alike."""
+    batch: int = Field(128, ge=2, le=20_000)
+    """Images in a step."""
+    relabel: bool = True
+    """Estimate the share of wrong labels, and train on each image's likely class instead."""
+    scale: float = Field(8, gt=0, le=1000)
+    """Cosines are multiplied by this to give logits."""
+    deep_loss: float = Field(0.5, ge=0, le=100)
+    """The weight of a second classifier, on the block before the last."""
+    pyramid: bool = True
+    """Tell new classes apart by the last three blocks' features, instead of the last one's."""
+    muon: bool = True
+    """Move convolutions by orthogonalised steps, instead of by AdamW."""
     inner_steps: int = Field(5, ge=1, le=1000)
     """FOMAML's SGD steps on a training task's support set."""
     inner_lr: float = Field(0.01, gt=0, le=100)
@@ -130,7 +142,7 @@ class Method(Section):
 
     @property
     def augments_primary(self) -> bool:
-        return self.augment and "augment" in self.declaration.settings
+        return not self.declaration.is_episodic or (self.augment and self.reads("augment"))
 
     def reads(self, name: str) -> bool:
         """False for the keys of other methods, learners and backbones."""

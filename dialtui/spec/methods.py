@@ -18,6 +18,7 @@ class MethodDeclaration(Declaration):
     learners: tuple[str, ...] = ("protonet", "fomaml")
     uses_auxiliary: Callable[[Any], bool] = lambda method: False
     cost: float = 1  # of an image in its step, against the plain learner's; for estimates
+    is_episodic: bool = True  # else a step is a batch of views, from all classes
     knows_wrong_labels: bool = False  # a control, never a contender
 
 
@@ -66,6 +67,23 @@ METHODS = {
         target=f"{_METHODS}.dial:Dial",
         settings=("alpha1", "alpha2", "cleanse", *_GAMMA, *_AUXILIARY, *_CRITIC),
         uses_auxiliary=lambda method: method.alpha1 < 1 or method.alpha2 > 0,
+    ),
+    "dial-plus": MethodDeclaration(
+        title="DIAL+",
+        target=f"{_METHODS}.dial_plus:DialPlus",
+        settings=("batch", "relabel", "scale", "deep_loss", "pyramid", "muon"),
+        defaults={
+            "train.lr": 0.02,
+            "train.lr_ramp": 0.05,
+            "train.decay": "linear",
+            "views.crop": 0.8,
+            "views.shift": 0.0625,
+            "views.jitter": 0,
+            "views.greyscale": 0,
+        },
+        learners=("protonet",),
+        is_episodic=False,
+        cost=1.2,
     ),
     "oracle": MethodDeclaration(
         title="Oracle filter",

@@ -75,6 +75,8 @@ class Views(Section):
     """Augmented views of each auxiliary image, which are its task's queries."""
     crop: float = Field(0.5, gt=0, le=1)
     """The least share of an image's area that a view keeps."""
+    shift: float = Field(0, ge=0, le=0.5)
+    """How far, as a share of its side, a view is then moved each way. Edges are repeated."""
     flip: bool | None = None
     """Mirror half of the views. Unset: yes, unless the auxiliary images are characters."""
     jitter: float = Field(0.4, ge=0, le=1)
@@ -92,7 +94,7 @@ class Train(Section):
     """The learning rate, before its decay."""
     lr_ramp: float = Field(0, ge=0, le=1)
     """The share of training over which the rate rises from 0."""
-    decay: Literal["cosine", "none"] = "cosine"
+    decay: Literal["cosine", "linear", "none"] = "cosine"
     """How the learning rate falls."""
     tested: Literal["best", "last"] = "best"
     """Which weights are tested: those of the best validation, or the last."""
@@ -185,6 +187,8 @@ class RunSpec(Section):
     @property
     def images_a_step(self) -> int:
         episode, method = self.episode, self.method
+        if not method.declaration.is_episodic:
+            return method.batch
         auxiliary = method.uses_auxiliary * method.auxiliary_tasks * (1 + self.views.count)
         return episode.ways * (episode.tasks * (episode.shots + episode.queries) + auxiliary)
 
@@ -198,6 +202,10 @@ class RunSpec(Section):
         section, _, name = key.partition(".")
         if not belongs_to(self.mode, key):
             return False
+        if section == "episode" or key == "views.count":
+            return self.method.declaration.is_episodic and (
+                section == "episode" or self.has_effect("views")
+            )
         if section == "views":
             return self.method.uses_auxiliary or self.method.augments_primary
         if key == "data.auxiliary":

@@ -14,6 +14,7 @@ from dialtui.spec.method_table import Method
 from dialtui.spec.schema import RunSpec
 
 Norm = Callable[[int], nn.Module]
+_GRID = 2
 
 
 class Conv(nn.Conv2d):
@@ -107,8 +108,29 @@ class Backbone(Net):
         self.capturable = getattr(build, "capturable", True)
         self.layers.to(memory_format=torch.channels_last)
         self._hardware = hardware
+        self._tapped = (1, 2) if build in (conv4, resnet12) else ()  # blocks, counted from 0
+
+    @property
+    def stage_widths(self) -> list[int]:
+        first = (next(self.layers[block].parameters()) for block in self._tapped)
+        return [*(_GRID**2 * len(filters) for filters in first), self.width]
 
     def forward(self, images: Tensor) -> Tensor:
-        pixels = (images / 127.5 - 1).permute(0, 3, 1, 2)  # channels-last, with no copy
         with self._hardware.autocast():
-            return self.layers(pixels).flatten(1).float()
+            return self.layers(_as_pixels(images)).flatten(1).float()
+
+    def stages(self, images: Tensor) -> list[Tensor]:
+        """The middle blocks' outputs on a coarse grid, where it has such, then the features."""
+        if not self._tapped:
+            return [self(images)]
+        x, found = _as_pixels(images), []
+        with self._hardware.autocast():
+            for number, block in enumerate(self.layers):
+                x = block(x)
+                if number in self._tapped:
+                    found.append(F.adaptive_avg_pool2d(x, _GRID))
+        return [stage.flatten(1).float() for stage in (*found, x)]
+
+
+def _as_pixels(images: Tensor) -> Tensor:
+    return (images / 127.5 - 1).permute(0, 3, 1, 2)  # channels-last, with no copy

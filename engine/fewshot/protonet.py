@@ -38,9 +38,12 @@ class NearestPrototype(Predictor):
     @torch.no_grad()
     def features(self, images: Tensor) -> Tensor:
         self.net.eval()
-        features = self.net(images)
+        features = self.embed(images)
         self.net.train()
         return features
+
+    def embed(self, images: Tensor) -> Tensor:
+        return self.net(images)
 
     def __call__(self, support: Tensor, queries: Tensor) -> Tensor:
         return nearness(self.prototypes(support), queries)

@@ -22,6 +22,7 @@ def draw_views(
     cos, sin = np.cos(turn), np.sin(turn)
     brightness, contrast, saturation = 1 + random.uniform(-views.jitter, views.jitter, (3, *shape))
     saturation[random.random(shape) < views.greyscale] = 0
+    x, y = np.stack([x, y]) + 2 * random.uniform(-views.shift, views.shift, (2, *shape))
     affine = [width * cos, -height * sin, x, width * sin, height * cos, y]
     return np.stack([*affine, brightness, contrast, saturation], -1).astype(np.float32)
 

@@ -5,12 +5,14 @@ import pytest
 import torch
 from builders import write_dataset
 from engine_builders import (
+    CHOICES,
     CPU,
     batch_of,
     carry_on,
     every_method,
     every_method_and_process,
     mode_of,
+    over,
     same_state,
     state_of,
     train,
@@ -93,8 +95,8 @@ def test_images_kept_on_the_device_equal_those_read_from_the_cache():
     assert read["loss/total"].tolist() == kept["loss/total"].tolist()
 
 
-@every_method
-def test_methods_under_one_seed_meet_the_same_weights_and_episodes(choice):
+@over([choice for choice in CHOICES if choice["method.name"] != "dial-plus"])
+def test_episodic_methods_under_one_seed_meet_the_same_weights_and_episodes(choice):
     method, plain = (mode_of(choice | extra).build() for extra in ({}, {"method.name": "plain"}))
     assert same_state(state_of(method.net), state_of(plain.net))
     assert torch.equal(batch_of(method)["primary"], batch_of(plain)["primary"])

@@ -125,6 +125,7 @@ PANELS = (
         _curves(
             Line("cleansing/precision", "precision", "P", "third", absent="unknown"),
             Line("cleansing/chance", "chance", "C", "muted"),
+            Line("cleansing/estimate", "estimate", "E", "fourth"),
             Line("cleansing/recall", "recall", "R", "second", absent="unknown"),
             Line("cleansing/dropped", "dropped", "D", "first"),
         ),

@@ -1,0 +1,46 @@
+"""What a classifier has lately thought of each training image, and what its label is then worth."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+_REMEMBERED = 8  # classes for each image, so that memory does not grow with their number
+_FADING = 0.5  # at each meeting
+_RATE_SMOOTHING = 0.02
+_RATES = (1e-4, 0.9)
+
+
+class LabelMemory(nn.Module):
+    rate: Tensor  # the estimated share of wrong labels
+    classes: Tensor  # [image, remembered]
+    votes: Tensor
+
+    def __init__(self, images: int, classes: int) -> None:
+        super().__init__()
+        shape = (images, min(classes, _REMEMBERED))
+        self.register_buffer("rate", torch.zeros(()))
+        self.register_buffer("classes", torch.zeros(shape, dtype=torch.int32))
+        self.register_buffer("votes", torch.zeros(shape))
+
+    def mend(self, rows: Tensor, labels: Tensor, logits: Tensor, trust: Tensor) -> Tensor:
+        """Each image's posterior over its true class [image, class], by Bayes' rule."""
+        count = logits.shape[1]
+        self.rate.lerp_(wrong_share(logits, labels), _RATE_SMOOTHING)
+        rate = (trust * self.rate).clamp(_RATES[0], _RATES[1] * (1 - 1 / count))
+        votes = logits.softmax(1).scatter_add_(
+            1, self.classes[rows].long(), _FADING * self.votes[rows]
+        )
+        highest, classes = votes.topk(self.votes.shape[1])
+        self.votes[rows], self.classes[rows] = highest, classes.int()
+        is_given = labels[:, None] == torch.arange(count, device=labels.device)
+        return F.normalize(votes * torch.where(is_given, 1 - rate, rate / (count - 1)), p=1)
+
+
+def wrong_share(logits: Tensor, labels: Tensor) -> Tensor:
+    """A right label is hardly ever in the lower half of the ranking, and a wrong one half the time.
+
+    That holds however accurate the net is, so the estimate does not feed on its own relabelling.
+    """
+    count = logits.shape[1]
+    above = (logits > logits.gather(1, labels[:, None])).sum(1)
+    return (above >= count - count // 2).float().mean() * (count - 1) / (count // 2)
