@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install
 
-.PHONY: run test lint bench docs
+.PHONY: run test lint bench gpu docs
 
 run: .venv/.run
 	@$(BIN)/dialtui --preset quickstart --launch
@@ -20,11 +20,16 @@ lint: .venv/.dev
 docs: .venv/.run
 	$(BIN)/python -m dialtui.spec.reference > docs/settings.md
 
+# Each goes on after a missed target, and make then fails.
 bench: .venv/.bench
-	$(BIN)/python benchmarks/step.py
-	$(BIN)/python benchmarks/data.py
-	$(BIN)/python benchmarks/workbench.py
-	$(BIN)/python benchmarks/faults.py
+	@missed=0; for name in step regression methods loop commands data workbench faults; do \
+		echo "== $$name"; $(BIN)/python benchmarks/$$name.py || missed=1; done; exit $$missed
+
+gpu: .venv/.bench .venv/.dev
+	@$(BIN)/python -m dialtui.engine.hardware cuda
+	@missed=0; $(BIN)/pytest -q -k cuda || missed=1; \
+	for check in "step.py --rounds 1 --learners protonet" "methods.py --table1" "loop.py --checks stream"; do \
+		$(BIN)/python benchmarks/$$check --device cuda || missed=1; done; exit $$missed
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "dialtui needs Python 3.11 or newer; name one, as in: make run PYTHON=python3.12")'

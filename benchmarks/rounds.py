@@ -12,8 +12,6 @@ import time
 
 from dialtui.runs.dispatcher import WORKER_ENVIRONMENT
 
-ROUNDS = 3
-
 
 def rerun_as_a_worker():
     """With a worker's environment, which libraries read as they load."""
@@ -42,10 +40,10 @@ def milliseconds_a_step(steps, warm_up_seconds=1, timed_seconds=2):
     return 1000 * (time.perf_counter() - started) / taken
 
 
-def race(script, arguments, peer, targets):
+def race(script, arguments, peer, targets, count=3):
     """Runs `script --only NAME` for each. Returns their times, and whether one was too slow."""
     times = {name: [] for name in (peer, *targets)}
-    for _ in range(ROUNDS):
+    for _ in range(count):
         for name, rounds in times.items():
             environment = ({} if name == peer else WORKER_ENVIRONMENT) | dict(os.environ)
             command = [sys.executable, script, "--only", name, *map(str, arguments)]

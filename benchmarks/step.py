@@ -132,7 +132,7 @@ def time_one(name, side, device):
     return milliseconds * (100 / spec.images_a_step if case == "dial" else 1)
 
 
-def compare(cases, side, device):
+def compare(cases, side, device, rounds):
     """Whether a target was missed."""
     native, arguments = native_precision(device), ["--sizes", side, "--device", device]
     is_gpu, missed = device.type == "cuda", False
@@ -140,13 +140,15 @@ def compare(cases, side, device):
         print(f"ProtoNet at {side} px, for 100 images")
         plain, dial = f"plain/{native}", f"dial/{native}"
         targets = {"plain/float32": 0, plain: GPU_TARGET if is_gpu else CPU_TARGETS.get(side, 0)}
-        times, missed = race(__file__, arguments, "easyfsl", targets | {dial: is_gpu * GPU_TARGET})
+        times, missed = race(
+            __file__, arguments, "easyfsl", targets | {dial: is_gpu * GPU_TARGET}, rounds
+        )
         print(f"  An image costs dial {times[dial] / times[plain] - 1:+.0%} against plain.")
         missed |= times[dial] > DIAL_ALLOWANCE * times[plain]
     if "fomaml" in cases:
         print(f"FOMAML at {side} px")
         targets = {"fomaml/float32": 0, f"fomaml/{native}": FOMAML_TARGET}
-        missed |= race(__file__, arguments, "task-loop", targets)[1]
+        missed |= race(__file__, arguments, "task-loop", targets, rounds)[1]
     return missed
 
 
@@ -154,6 +156,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[32, 84])
     parser.add_argument("--learners", nargs="+", default=["protonet", "fomaml"])
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--device", default="auto")
     parser.add_argument("--only", help=argparse.SUPPRESS)
     args = parser.parse_args()
@@ -164,7 +167,7 @@ def main():
     print(f"torch {torch.__version__} on {device}, {usable_cores()} threads")
     with tempfile.TemporaryDirectory() as cache:
         os.environ.setdefault("DIALTUI_CACHE", cache)
-        missed = [compare(args.learners, side, device) for side in args.sizes]
+        missed = [compare(args.learners, side, device, args.rounds) for side in args.sizes]
     sys.exit(any(missed))
 
 

@@ -118,9 +118,9 @@ def with_values(experiment: Experiment, key: str, values: list[Any]) -> Experime
     return experiment.set(key, values[0] if values else None)
 
 
-def _readers(spec: RunSpec) -> tuple[object, ...]:
+def _readers(spec: RunSpec) -> str:
     """All that decides which settings a run reads."""
-    return spec.mode, spec.method, spec.tasks, spec.model, spec.curriculum
+    return spec.model_dump_json(include={"mode", "method", "tasks", "model", "curriculum"})
 
 
 def _check_encoding(experiment: Experiment) -> None:
