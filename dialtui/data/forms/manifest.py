@@ -2,18 +2,20 @@
 
 import itertools
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
+from urllib.parse import quote, unquote
 
 from dialtui.catalogue.datasets import split_called
-from dialtui.data.forms.base import ImageClass, Reader, Sample
+from dialtui.data.forms.base import UNLABELLED, ImageClass, Reader, Sample
 from dialtui.data.forms.folders import split_folders
 from dialtui.data.suffixes import named_as_table
-from dialtui.data.tables import read_columns
+from dialtui.data.tables import csv_text, read_columns
 from dialtui.data.walk import files_in, natural, subfolders
 from dialtui.errors import InputError
 from dialtui.phrases import printable
@@ -22,7 +24,9 @@ _REQUIRED = {
     "path": ("path", "filepath", "imagepath", "filename", "file", "image", "imagename", "img"),
     "label": ("label", "labels", "class", "classname", "category"),
 }
-_OPTIONAL = {"split": ("split", "set", "subset", "partition")}
+_OPTIONAL = {"split": ("split", "set", "subset", "partition"), "escaped": ("escaped",)}
+_PERCENT = "percent"  # in the column `escaped`: this row's path and label are written as in a URL
+_GUARD = re.compile(r"^'(?=[=+@-])")  # which keeps a spreadsheet from running a name
 _ROWS_TRIED = 20  # to tell which folder the paths start from
 
 
@@ -38,6 +42,8 @@ class Manifest(Reader):
     tables: tuple[Path, ...]
 
     title = "a CSV manifest"
+    required: ClassVar = _REQUIRED
+    optional: ClassVar = _OPTIONAL
 
     @classmethod
     def of(cls, table: Path) -> Self:
@@ -93,7 +99,7 @@ class Manifest(Reader):
             yield Sample(file.removeprefix(inside), file)
 
     def _rows(self, table: Path) -> Iterator[_Row]:
-        rows = read_columns(table, _REQUIRED, _OPTIONAL)
+        rows = read_columns(table, self.required, self.optional)
         first = list(itertools.islice(rows, _ROWS_TRIED))
         start = str(self._start(table, [cells["path"] for _, cells in first]))
         of_table = split_called(table.stem) if len(self.tables) > 1 else None
@@ -109,7 +115,14 @@ class Manifest(Reader):
                     f"Line {line} of {table} has the split {cells['split']!r}; write train, val "
                     "or test."
                 )
-            yield _Row(_file(start, cells["path"]), cells["label"], split, line)
+            path, label = cells["path"], cells.get("label", UNLABELLED)
+            if cells.get("escaped", "").casefold() == _PERCENT:
+                path, label = (unquote(cell, errors="surrogateescape") for cell in (path, label))
+                if "\0" in path:
+                    raise InputError(f"Line {line} of {table} has %00 in its path; delete it.")
+                yield _Row(os.path.normpath(os.path.join(start, path)), label, split, line)
+            else:
+                yield _Row(_file(start, path), _GUARD.sub("", label), split, line)
 
     def _start(self, table: Path, paths: Iterable[str]) -> Path:
         """The table's folder, unless the files are in images/ or in a folder of its name."""
@@ -118,7 +131,31 @@ class Manifest(Reader):
         return next(found, table.parent)
 
 
+class PathList(Manifest):
+    """Only the paths count, so the other columns may be missing or empty."""
+
+    required: ClassVar = {"path": _REQUIRED["path"]}
+    optional: ClassVar = {"escaped": _OPTIONAL["escaped"]}
+
+
+def manifest_text(entries: Iterable[tuple[Path, str, str | None]]) -> str:
+    """Files with their labels and splits, such that `Manifest` reads back exactly those."""
+    rows = [["path", "label", "split", "escaped"]]
+    for file, label, split in entries:
+        cells = [str(file), label]
+        if is_odd := not all(map(_reads_back, cells)):
+            cells = [quote(os.fsencode(cell)).replace("-", "%2D") for cell in cells]
+        rows.append([*cells, split or "", _PERCENT * is_odd])
+    used = [column for column in range(len(rows[0])) if any(row[column] for row in rows[1:])]
+    return csv_text([row[column] for column in used] for row in rows)
+
+
+def _reads_back(cell: str) -> bool:
+    return cell == printable(cell).strip() and "\\" not in cell and not _GUARD.match(cell)
+
+
 def _file(start: str, path: str) -> str:
+    path = _GUARD.sub("", path)
     return os.path.normpath(os.path.join(start, os.path.expanduser(path.replace("\\", "/"))))
 
 
