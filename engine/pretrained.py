@@ -7,6 +7,7 @@ import sys
 import timm
 import torch
 import torch.nn.functional as F
+from timm.data.config import resolve_model_data_config
 from torch import Tensor, nn
 
 from dialtui.errors import InputError
@@ -41,11 +42,11 @@ class Pretrained(nn.Module):
             self.net = timm.create_model(
                 f"local-dir:{folder}", pretrained=True, num_classes=0, img_size=size
             )
-            settings = timm.data.resolve_model_data_config(self.net)
+            settings = resolve_model_data_config(self.net)
             for role, key in (("mean", "mean"), ("deviation", "std")):
                 values = 255 * torch.tensor(settings[key]).view(-1, 1, 1)
                 self.register_buffer(role, values, persistent=False)
-            self.eval().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+            self.eval().to(memory_format=torch.channels_last)
             with torch.no_grad():
                 self.width: int = self(torch.zeros(1, side, side, 3)).shape[1]
         except Exception as error:  # each architecture and file format has its own

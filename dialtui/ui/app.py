@@ -31,6 +31,7 @@ from dialtui.ui.model import Model
 from dialtui.ui.page import Page
 
 if TYPE_CHECKING:
+    from dialtui.models.review import Review
     from dialtui.ui.compose.screen import ComposeScreen
 
 # A screen's key is its position here. Each is imported when it is first shown.
@@ -62,7 +63,9 @@ class Workbench(App[None], inherit_bindings=False):
         placement: Placement,
         launch: bool = False,
         attach: Plan | None = None,
+        review: "Review | None" = None,
     ) -> None:
+        self._review = review
         self.model = Model(Draft(experiment), placement)
         self.MODES = {mode: partial(self._page, mode) for mode in PAGES}  # type: ignore[misc]
         self._ascii = AsciiOnly(needs_ascii() or self.model.appearance.ascii)
@@ -109,7 +112,8 @@ class Workbench(App[None], inherit_bindings=False):
         return [*filters, self._ascii] if self._ascii.enabled else filters
 
     async def on_mount(self) -> None:
-        await self.switch_mode("live" if self._opens_live else "compose")
+        first = "live" if self._opens_live else "compose"
+        await self.switch_mode("suspects" if self._review else first)
         self.set_interval(REFRESH_SECONDS, self.sync)
         if self._launch_at_once:
             await self.action_launch()
@@ -217,6 +221,10 @@ class Workbench(App[None], inherit_bindings=False):
         self.exit()
 
     def _page(self, mode: str) -> Page:
+        if mode == "suspects" and self._review:
+            from dialtui.ui.suspects.review_screen import ReviewScreen
+
+            return ReviewScreen(self.model, self._review)
         return resolve_name(f"dialtui.ui.{mode}.screen:{mode.title()}Screen")(self.model)
 
     def _composer(self) -> "ComposeScreen | None":
@@ -286,12 +294,13 @@ def run_workbench(
     placement: Placement,
     launch: bool = False,
     attach: Plan | None = None,
+    review: "Review | None" = None,
 ) -> None:
     # Keys would otherwise wait for the collector to walk every module, and for busy threads.
     gc.freeze()
     gc.set_threshold(20_000)
     sys.setswitchinterval(0.001)
-    app = Workbench(experiment, placement, launch, attach)
+    app = Workbench(experiment, placement, launch, attach, review)
     app.run()
     if line := farewell(app.model):
         print(line)

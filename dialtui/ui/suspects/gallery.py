@@ -12,8 +12,8 @@ from dialtui.ui.suspects.evidence import Evidence
 from dialtui.ui.suspects.thumbnail import in_characters, in_colour
 from dialtui.ui.words import fitted, plain
 
-_GAP = 2
-_LEAST_SIDE = 12
+GAP = 2
+LEAST_SIDE = 12
 
 
 class Gallery(Widget):
@@ -24,7 +24,7 @@ class Gallery(Widget):
         self.columns = self.rows = 1
         self._evidence = Evidence("")
         self._cursor = self._first = 0
-        self._side, self._tile_height = _LEAST_SIDE, 1
+        self._side, self._tile_height = LEAST_SIDE, 1
         self._in_colour = True
         self._pictures: dict[int, list[Strip]] = {}
         self._page: object = None
@@ -49,12 +49,12 @@ class Gallery(Widget):
         row, level = divmod(y, self._tile_height)
         first = self._first + row * self.columns
         positions = range(first, min(first + self.columns, len(self._evidence.tiles)))
-        gap = Strip.blank(_GAP, self.rich_style)
+        gap = Strip.blank(GAP, self.rich_style)
         parts = [part for n in positions if row < self.rows for part in (gap, self._line(n, level))]
         return Strip.join(parts).adjust_cell_length(self.size.width, self.rich_style)
 
     def on_click(self, click: Click) -> None:
-        column, row = click.x // (self._side + _GAP), click.y // self._tile_height
+        column, row = click.x // (self._side + GAP), click.y // self._tile_height
         if column < self.columns and row < self.rows:
             position = self._first + row * self.columns + column
             self.post_message(Listing.Pointed(position, click.chain))
@@ -71,10 +71,10 @@ class Gallery(Widget):
         captions = len(tile.caption)
         side = min(tile.image.width, 2 * (height // (1 if large else 2) - captions))
         if evidence.columns and not large:
-            side = min(side, width // evidence.columns - _GAP)
-        self._side = max(_LEAST_SIDE, side // 2 * 2)
+            side = min(side, width // evidence.columns - GAP)
+        self._side = max(LEAST_SIDE, side // 2 * 2)
         self._tile_height = self._side // 2 + captions
-        self.columns = max(1, min(width // (self._side + _GAP), evidence.columns or width))
+        self.columns = max(1, min(width // (self._side + GAP), evidence.columns or width))
         self.rows = max(1, height // self._tile_height)
 
     def _line(self, position: int, level: int) -> Strip:

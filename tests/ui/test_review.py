@@ -1,0 +1,80 @@
+"""Reviewing an audit, and the corrected manifest that comes of it."""
+
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from builders import picture, spec_and_inputs, write_class, write_dataset
+
+from dialtui.data.pack import no_progress
+from dialtui.errors import InputError
+from dialtui.models.audit import Audit
+from dialtui.models.collection import open_collection
+from dialtui.models.extractor import Extractor
+from dialtui.models.review import LEFT_OUT, Review
+
+ODD = ["=1+1", "-", "'=x", " pad ", 'a,"b";c', "a\\b", "two\nlines", "[b]鳥", "50%20", "~", "label"]
+ODD += [os.fsdecode(b"caf\xe9")] * (sys.platform == "linux")
+
+
+def opened(path):
+    return open_collection(str(path), Extractor("none", Path(), 16), no_progress)
+
+
+def review_of(path):
+    """The images are suspect in their order, each of being the last class."""
+    data = opened(path)
+    suggested = np.full_like(data.labels, len(data.classes) - 1)
+    return Review(Audit(data, "none", 2.0 - np.arange(len(suggested)), suggested))
+
+
+def labels_of(data):
+    return {path: data.label_of(row) for row, path in enumerate(data.paths)}
+
+
+def test_odd_names_survive_the_manifest(tmp_path):
+    for number, name in enumerate(ODD):
+        (tmp_path / "data" / name).mkdir(parents=True)
+        for file in (f"{name}.png", "plain.png"):
+            picture("any", number).save(tmp_path / "data" / name / file, "PNG")
+    review, manifest = review_of(tmp_path / "data"), tmp_path / "corrected.csv"
+    data = review.audit.collection
+    review.decide(0, "two\nlines")
+    Review(review.audit).export(manifest)
+    assert labels_of(opened(manifest)) == labels_of(data) | {data.paths[0]: "two\nlines"}
+    assert ",=" not in manifest.read_text()
+    with pytest.raises(InputError, match="is an input"):
+        review_of(manifest).export(manifest)
+
+
+def test_training_accepts_a_label_from_another_split(tmp_path):
+    review = review_of(write_dataset(tmp_path / "data", images=10))
+    review.decide(0, "train0")  # which was a test image
+    review.decide(1, LEFT_OUT)
+    review.export(tmp_path / "corrected.csv")
+    _, inputs = spec_and_inputs({"data.primary": str(tmp_path / "corrected.csv")})
+    assert (len(inputs.train.images), len(inputs.test.images)) == (61, 48)
+
+
+async def test_decisions_survive_quitting_and_are_exported(workbench, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("[b]crow", "robin", "wren"):
+        write_class(tmp_path / "data" / name, 5)
+
+    async with workbench(review=review_of(tmp_path / "data")) as user:
+        await user.sees("the suspect", "[b]crow → wren", "as labelled", "as suggested")
+        await user.press("a", "r", "l")
+        await user.press(*"rob", "enter")
+        await user.press("x", "a")
+        await user.sees("3 relabelled · 1 kept · 1 left out")
+    async with workbench(review=review_of(tmp_path / "data")) as user:
+        await user.sees("3 relabelled", "▸ 6")
+        await user.press("u", "s")
+        await user.press("enter")
+        await user.sees("2 relabelled", "▸ 5")
+        await user.waits_until(lambda: user.told)
+    labels = labels_of(opened(tmp_path / "corrected.csv"))
+    crows = [labels.get(str(tmp_path / f"data/[b]crow/{n}.png")) for n in range(5)]
+    assert crows == ["wren", "[b]crow", "robin", None, "[b]crow"] and len(labels) == 14
