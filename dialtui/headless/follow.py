@@ -20,8 +20,8 @@ def wait(runs: list[Run]) -> None:
 
 
 def follow(plan: Plan, interrupts: Interrupts | None = None) -> None:
-    going = {entry.run.id: entry for entry in plan.distinct if entry.run}
-    total = len(going)
+    entries = {entry.run.id: entry for entry in plan.distinct if entry.run}
+    going, total = dict(entries), len(entries)
     with display() as shown:
         while going and not (interrupts and interrupts.heard):
             started, running = time.monotonic(), []
@@ -34,6 +34,8 @@ def follow(plan: Plan, interrupts: Interrupts | None = None) -> None:
                 elif not status.active:
                     del going[id]
                     shown.finish(id, _last_word(entry, status))
+            # One that has ended may since have been resumed from elsewhere.
+            going = going or {id: entry for id, entry in entries.items() if entry.status().active}
             if going and (total > 1 or not running):
                 _show_all(shown, total, list(going.values()), running)
             elif total == 1:

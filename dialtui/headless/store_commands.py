@@ -20,6 +20,7 @@ def list_runs(as_json: bool) -> None:
     for run in stored_runs():
         try:
             request = run.request()
+            run.metrics()  # one that is damaged must not hide the rest
         except InputError as error:
             say(str(error))
             continue
@@ -53,7 +54,12 @@ def remove(prefix: str, ask: bool) -> None:
     say(f"Deleted {runs}.")
     if removal.spared:
         spared = some_of([run.id for run in removal.spared])
-        say(f"Kept {spared}: another experiment has them too. A run's own id deletes it.")
+        keepers = (
+            f"{counted(len(removal.keepers), 'other experiment')} ({some_of(removal.keepers)})"
+        )
+        say(
+            f"Kept {spared}, shared with {keepers}; give those ids, or a run's own, to delete them."
+        )
     for run in removal.runs:
         if run.path.exists():
             say(f"Kept {run.path}, which holds files that dialtui did not write.")

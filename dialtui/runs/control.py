@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 
 from dialtui import atomic
@@ -12,7 +11,7 @@ from dialtui.locks import is_locked, locked
 from dialtui.processes import usable_cores
 from dialtui.runs import history
 from dialtui.runs.devices import resolved_devices
-from dialtui.runs.folder import Request, Run
+from dialtui.runs.folder import Request, Run, refuse_newer
 from dialtui.runs.footprint import memory_needed
 from dialtui.runs.forks import inherit
 from dialtui.runs.plan import Plan
@@ -27,9 +26,6 @@ from dialtui.runs.tickets import (
     ticket_path,
     waiting_in,
 )
-from dialtui.stored import NewerFormatError, read_stored
-
-_OWN_FILES = re.compile(r"lease|stop|yield|.+\.(json|jsonl|safetensors|log|png)")
 
 
 def launch(plan: Plan, placement: Placement) -> None:
@@ -38,19 +34,15 @@ def launch(plan: Plan, placement: Placement) -> None:
     with locked(launch_lock()):
         refuse_newer(plan.runs)
         history.record(plan)
-        _clear_remains(placement.queue)
-        # All the folders come before any ticket, so that an error here starts nothing.
-        due = [(e.run, e.request) for e in plan.distinct if e.run and e.request and _is_due(e.run)]
-        for run, request in due:
-            inherit(run, request)
-            run.write_request(request)  # the same data may now lie elsewhere
-            run.reserve_status()
-        width = len(plan.distinct)
-        for run, request in due:
-            _ticket(run, request, placement, devices, width).write()
-            run.stop_path.unlink(missing_ok=True)
-        if due:
-            ensure_dispatcher(placement)
+        wanted = [(e.run, e.request) for e in plan.distinct if e.run and e.request]
+        _queue(wanted, placement, devices)
+
+
+def resume(runs: list[Run], placement: Placement) -> None:
+    """Launch stored runs together, as a sweep: one by one, each would claim the whole machine."""
+    devices = resolved_devices(placement)
+    with locked(launch_lock()):
+        _queue([(run, run.request()) for run in runs], placement, devices)
 
 
 def stop(runs: Iterable[Run]) -> None:
@@ -65,8 +57,9 @@ def stop(runs: Iterable[Run]) -> None:
 
 
 def remove(runs: list[Run]) -> None:
-    """Delete run folders, or none of them if any is under way."""
+    """Delete run folders, or none of them if any is under way or of a newer format."""
     with locked(launch_lock()):
+        refuse_newer(runs)
         for run in runs:
             if not re.fullmatch(r"[\w-]+", run.id):
                 raise InputError(f"{run.id!r} is not a run's id, so nothing was deleted.")
@@ -74,33 +67,24 @@ def remove(runs: list[Run]) -> None:
                 raise InputError(f"Run {run.id} is under way; stop it first.")
         for run in runs:
             ticket_path(run.id).unlink(missing_ok=True)
-            if run.path.is_symlink():
-                run.path.unlink()
-            elif run.path.exists():
-                _empty(run)
+            run.delete()
 
 
-def _empty(run: Run) -> None:
-    """Links are not followed, and whatever else the user has put there stays."""
-    # In this order, what a kill leaves is a run that starts afresh.
-    for path in (run.result_path, run.previous_path, run.checkpoint_path):
-        path.unlink(missing_ok=True)
-    atomic.clear_partials(run.path)
-    for path in run.path.iterdir():
-        if path.is_symlink() or (path.is_file() and _OWN_FILES.fullmatch(path.name)):
-            path.unlink(missing_ok=True)
-    with suppress(OSError):
-        run.path.rmdir()
-
-
-def refuse_newer(runs: list[Run]) -> None:
-    for run in runs:
-        try:
-            read_stored(run.spec_path)
-        except NewerFormatError:
-            raise
-        except InputError:  # a damaged one may be replaced or deleted
-            continue
+def _queue(
+    wanted: list[tuple[Run, Request]], placement: Placement, devices: tuple[str, ...]
+) -> None:
+    _clear_remains(placement.queue)
+    # All the folders come before any ticket, so that an error here starts nothing.
+    due = [(run, request) for run, request in wanted if _is_due(run)]
+    for run, request in due:
+        inherit(run, request)
+        run.write_request(request)  # the same data may now lie elsewhere
+        run.reserve_status()
+    for run, request in due:
+        _ticket(run, request, placement, devices, len(wanted)).write()
+        run.stop_path.unlink(missing_ok=True)
+    if due:
+        ensure_dispatcher(placement)
 
 
 def _clear_remains(queue: str) -> None:

@@ -14,7 +14,7 @@ from dialtui.locks import is_locked
 from dialtui.runs.causes import VANISHED
 from dialtui.runs.tickets import HOST, SILENCE_SECONDS, is_waiting
 from dialtui.spec.schema import RunSpec
-from dialtui.stored import read_stored, write_stored
+from dialtui.stored import NewerFormatError, read_stored, write_stored
 
 State = Literal["queued", "running", "done", "stopped", "failed", "interrupted", "missing-data"]
 
@@ -85,12 +85,16 @@ class Run:
         try:
             return Request(RunSpec.model_validate(stored.pop("spec")), **stored)
         except (ValueError, TypeError, KeyError):
-            raise InputError(
-                f"{self.spec_path} is damaged; `dialtui rm {self.id}` deletes the run."
-            ) from None
+            raise self._damage(self.spec_path) from None
 
     def metrics(self) -> dict[str, Any] | None:
-        return atomic.read_json(self.result_path)
+        try:
+            return atomic.read_json(self.result_path)
+        except ValueError:
+            raise self._damage(self.result_path) from None
+
+    def _damage(self, path: Path) -> InputError:
+        return InputError(f"{path} is damaged; `dialtui rm {self.id}` deletes the run.")
 
     def snapshot(self) -> dict[str, Any]:
         """The latest of the views that are too bulky for events."""
@@ -111,6 +115,26 @@ class Run:
         """Delete what only a resume needs. For a run that is done."""
         for path in (self.previous_path, self.parent_path, self.stop_path, self.yield_path):
             path.unlink(missing_ok=True)
+
+    def delete(self) -> None:
+        """Links are not followed, and any file or folder that the user has put there stays."""
+        if self.path.is_symlink():
+            self.path.unlink()
+        if not self.path.is_dir():
+            return
+        atomic.clear_partials(self.path)
+        for path in (
+            # In this order, what a kill leaves is a run that is listed, and starts afresh.
+            *(self.result_path, self.previous_path, self.checkpoint_path, self.parent_path),
+            *(self.events_path, self.snapshot_path, self.provenance_path, self.log_path),
+            *(self.stop_path, self.yield_path, self.lease_path, self._status_path),
+            self.path / "auxiliary_task.png",
+            *filter(Path.is_symlink, self.path.iterdir()),
+            self.spec_path,
+        ):
+            path.unlink(missing_ok=True)
+        with suppress(OSError):
+            self.path.rmdir()
 
     def reserve_status(self) -> None:
         """So that there is a file in which to say that the disk is full."""
@@ -166,6 +190,16 @@ class Run:
 
 def runs_folder() -> Path:
     return home() / "runs"
+
+
+def refuse_newer(runs: list[Run]) -> None:
+    for run in runs:
+        try:
+            read_stored(run.spec_path)
+        except NewerFormatError:
+            raise
+        except InputError:  # a damaged one may be replaced or deleted
+            continue
 
 
 def stored_runs() -> list[Run]:

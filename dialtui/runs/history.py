@@ -8,7 +8,7 @@ from pathlib import Path
 from dialtui.errors import InputError
 from dialtui.home import home
 from dialtui.phrases import some_of
-from dialtui.runs.folder import Request, Run, stored_runs
+from dialtui.runs.folder import Request, Run, refuse_newer, stored_runs
 from dialtui.runs.plan import Plan, PlannedRun
 from dialtui.spec.experiment import Experiment
 from dialtui.spec.schema import RunSpec
@@ -59,7 +59,9 @@ def locate(prefix: str) -> Plan | Run:
         raise InputError(f"No run or experiment has the id {prefix!r}; `dialtui runs` lists them.")
     if len(matches) > 1:
         raise InputError(f"{prefix} could be {some_of(matches)}; give more of the id.")
-    return _load(experiments[matches[0]]) if experiments else runs[matches[0]]
+    found = _load(experiments[matches[0]]) if experiments else runs[matches[0]]
+    refuse_newer([found] if isinstance(found, Run) else found.runs)
+    return found
 
 
 def members() -> Iterator[tuple[str, str, set[str]]]:

@@ -1,6 +1,6 @@
 """What deleting an id takes with it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dialtui.runs import control, history
 from dialtui.runs.folder import Run
@@ -9,21 +9,26 @@ from dialtui.runs.folder import Run
 @dataclass(frozen=True)
 class Removal:
     runs: list[Run]
-    experiment: str | None
-    spared: list[Run]  # which another experiment has too
+    experiment: str | None = None
+    spared: list[Run] = field(default_factory=list)
+    keepers: list[str] = field(default_factory=list)  # the other experiments that have those
 
 
 def removal_of(prefix: str) -> Removal:
     found = history.locate(prefix)
-    control.refuse_newer([found] if isinstance(found, Run) else found.runs)
     if isinstance(found, Run):
-        return Removal([found], None, [])
+        return Removal([found])
+    stored = {run.id: run for run in found.runs if run.path.exists()}
     # Resuming one run records an experiment of that run's name, which is no claim on it.
-    others = (runs for id, name, runs in history.members() if id != found.id and {name} != runs)
-    shared = set().union(*others)
-    stored = [run for run in found.runs if run.path.exists()]
-    own = [run for run in stored if run.id not in shared]
-    return Removal(own, found.id, [run for run in stored if run.id in shared])
+    claims = {
+        id: runs
+        for id, name, runs in history.members()
+        if id != found.id and {name} != runs and not runs.isdisjoint(stored)
+    }
+    shared = set().union(*claims.values())
+    own = [run for id, run in stored.items() if id not in shared]
+    spared = [run for id, run in stored.items() if id in shared]
+    return Removal(own, found.id, spared, sorted(claims))
 
 
 def carry_out(removal: Removal) -> None:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Protocol
 
-from dialtui.locks import locked, try_lock
+from dialtui.locks import try_lock
 from dialtui.processes import module_command
 from dialtui.runs.tickets import (
     Placement,
@@ -62,9 +62,11 @@ def serve(lock: int, queue: str, make_dispatcher: Callable[[], Dispatcher]) -> N
             if understudy.poll() is not None:
                 understudy = _understudy(lock)
             changed, started = queue_folder().stat().st_mtime_ns, time.monotonic()
-            if dispatcher.has_news() or changed != seen or started > due:
-                # Launches hold this lock too, so none can slip in between looking and leaving.
-                with locked(launch_lock()):
+            is_due = dispatcher.has_news() or changed != seen or started > due
+            # Launches hold this lock too, so none can slip in between looking and leaving.
+            # Waiting for it would leave deaths unnoticed, and the heartbeat still.
+            if is_due and (turn := try_lock(launch_lock())):
+                with turn:
                     tickets = waiting_in(queue)
                     dispatcher.dispatch(tickets)
                     if not tickets and not dispatcher.is_busy:

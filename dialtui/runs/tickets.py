@@ -15,7 +15,8 @@ from dialtui.errors import InputError
 from dialtui.home import cache, home
 from dialtui.locks import is_locked
 
-HOST = socket.gethostname()
+# A worker keeps its starter's name for the host, since a laptop's changes with the network.
+HOST = os.environ.get("DIALTUI_HOST") or socket.gethostname()
 # Locks may not reach across hosts. There, a process that is silent for this long is dead.
 SILENCE_SECONDS = 60
 # The dispatcher may have been started from another shell, so these travel with the ticket.

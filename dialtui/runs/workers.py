@@ -62,7 +62,7 @@ class Worker:
         with run.log_path.open("ab") as log:
             self.process = subprocess.Popen(
                 module_command("dialtui.engine.worker", *arguments, python=python),
-                env={**environment, "OMP_NUM_THREADS": str(threads)},
+                env={**environment, "OMP_NUM_THREADS": str(threads), "DIALTUI_HOST": HOST},
                 cwd="/",
                 stdin=subprocess.DEVNULL,
                 stdout=log,

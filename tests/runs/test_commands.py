@@ -1,4 +1,4 @@
-"""rm, export and doctor."""
+"""rm, runs, resume, export and doctor."""
 
 import csv
 import io
@@ -6,18 +6,25 @@ import json
 import math
 import os
 from dataclasses import replace
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
-from builders import dialtui, experiment, write_dataset
+from builders import dialtui, experiment, wait_until, write_dataset
+from faults import processes
+from run_builders import launched
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from dialtui.data.library import Library
-from dialtui.headless.doctor.logout import kills
+from dialtui.headless import follow
+from dialtui.headless.doctor.logout import kills, logout
 from dialtui.locks import try_lock
-from dialtui.runs import history
+from dialtui.runs import control, history
 from dialtui.runs.events import EventWriter
 from dialtui.runs.folder import Run, Status, stored_runs
 from dialtui.runs.planning import make_plan
+from dialtui.runs.tickets import Placement, waiting_in
+from dialtui.stored import NewerFormatError
 
 
 def stored(made):
@@ -40,15 +47,15 @@ def test_rm_deletes_what_dialtui_wrote_and_never_a_dataset(tmp_path):
     moved.path.rename(data / "moved")
     moved.path.symlink_to(data / "moved")
     inside = write_dataset(with_data.path / "mine", classes=(1, 1, 1), images=1)
+    for name in ("labels.json", "cat.png"):
+        (with_data.path / name).write_text("mine")
     before = contents(data), contents(inside)
 
     removed = dialtui("rm", plan.id[:8])
     assert (removed.returncode, stored_runs(), history.latest()) == (0, [], None)
     assert (contents(data), contents(inside)) == before
-    assert [os.listdir(with_data.path.parent), os.listdir(with_data.path)] == [
-        [with_data.id],
-        ["mine"],
-    ]
+    assert os.listdir(with_data.path.parent) == [with_data.id]
+    assert set(os.listdir(with_data.path)) == {"mine", "labels.json", "cat.png"}
     assert f"Kept {with_data.path}" in removed.stderr
 
 
@@ -69,10 +76,58 @@ def test_rm_spares_live_runs_and_those_of_other_experiments():
     own.write_status(Status("running"))
     with try_lock(own.lease_path):
         assert "stop it first" in dialtui("rm", sweep.id).stderr
-    assert f"Kept {shared.id}" in dialtui("rm", sweep.id).stderr
+    kept = f"Kept {shared.id}, shared with 1 other experiment ({single.id})"
+    assert kept in dialtui("rm", sweep.id).stderr
     assert ([run.id for run in stored_runs()], history.latest().id) == ([shared.id], single.id)
     dialtui("rm", shared.id)
     assert (stored_runs(), history.latest()) == ([], None)
+
+
+def test_rm_leaves_nothing_of_a_real_run():
+    (run,) = launched({})
+    wait_until(lambda: not processes())
+    assert "auxiliary_task.png" in os.listdir(run["dir"])
+    dialtui("rm", run["id"])
+    assert not os.path.exists(run["dir"])
+
+
+def test_an_experiment_with_a_run_of_a_newer_format_is_not_opened():
+    plan = stored(experiment().sweep("seed", [0, 1]))
+    plan.runs[1].spec_path.write_text('{"format": 99}')
+    with pytest.raises(NewerFormatError):
+        history.find(plan.id)
+
+
+def test_a_damaged_result_hides_no_other_run():
+    damaged, sound = stored(experiment().sweep("seed", [0, 1])).runs
+    damaged.result_path.write_text('{"steps"')
+    listed = dialtui("runs", "--json")
+    assert [run["id"] for run in json.loads(listed.stdout)["runs"]] == [sound.id]
+    assert f"`dialtui rm {damaged.id}`" in listed.stderr
+
+
+def test_runs_that_are_resumed_together_queue_as_a_sweep(monkeypatch):
+    monkeypatch.setattr(control, "ensure_dispatcher", lambda _: None)
+    plan, placement = stored(experiment().sweep("seed", [0, 1, 2])), Placement(("cpu",))
+    control.resume(plan.runs, placement)
+    assert [(t.alone, t.width) for t in waiting_in(placement.queue)] == [(False, 3)] * 3
+    assert history.latest().id == plan.id
+
+
+def test_watching_goes_on_for_a_run_that_was_resumed_from_elsewhere(monkeypatch):
+    plan = stored(experiment().sweep("seed", [0, 1]))
+    first, second = (run.id for run in plan.runs)
+    moments = [
+        {first: "stopped", second: "running"},
+        {first: "running", second: "done"},
+        {first: "done", second: "done"},
+    ]
+    monkeypatch.setattr(Run, "status", lambda run: Status(moments[0][run.id]))
+    monkeypatch.setattr(
+        follow, "time", SimpleNamespace(monotonic=int, sleep=lambda _: moments.pop(0))
+    )
+    follow.follow(plan)
+    assert len(moments) == 1
 
 
 @pytest.fixture
@@ -120,6 +175,12 @@ def test_doctor_trains_stores_no_run_and_names_a_home_that_it_cannot_use(dialtui
     assert "point DIALTUI_HOME at another folder" in checks["Home"]["detail"]
     assert checks["Training"]["detail"].startswith("10 steps on")
     assert ended.returncode == 1
+
+
+def test_doctor_serves_a_user_who_has_only_a_number(monkeypatch):
+    monkeypatch.setattr("getpass.getuser", Mock(side_effect=KeyError))
+    monkeypatch.setattr("dialtui.cgroups.membership", lambda: "0::/")
+    assert [finding.verdict for finding in logout()] == ["ok"]
 
 
 @pytest.mark.parametrize(

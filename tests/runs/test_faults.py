@@ -11,14 +11,18 @@ import time
 from dataclasses import asdict, replace
 
 import pytest
-from builders import COMMAND, dialtui, set_arguments, wait_until
+from builders import COMMAND, dialtui, experiment, set_arguments, wait_until
 from faults import Storm, processes, workers_of
 from run_builders import ENDLESS, REGRESSION, launched, namespace, states, training_run
 
 from dialtui import atomic
+from dialtui.data.library import Library
+from dialtui.locks import locked
 from dialtui.runs import control
 from dialtui.runs.folder import Run, Status, stored_runs
-from dialtui.runs.tickets import Placement, waiting_in
+from dialtui.runs.planning import make_plan
+from dialtui.runs.tickets import Placement, launch_lock, queue_folder, waiting_in
+from dialtui.runs.workers import Worker, claim
 
 ONE_AT_A_TIME = ["--detach", "--jobs=1", *set_arguments(ENDLESS)]
 
@@ -33,14 +37,16 @@ def test_a_short_storm_of_kills_loses_nothing(monkeypatch):
 
 def test_a_closed_terminal_leaves_the_run_going():
     ours, theirs = pty.openpty()
-    # A session's leader that opens a terminal is hung up on when it closes.
-    command = ["sh", "-c", 'exec "$@" <>"$0" >&0 2>&0', os.ttyname(theirs), *COMMAND]
-    arguments = ["--headless", *set_arguments(ENDLESS)]
-    with subprocess.Popen([*command, *arguments], start_new_session=True) as front:
-        run = training_run()
-        os.close(theirs)
-        os.close(ours)
-    assert front.returncode == -signal.SIGHUP
+
+    def log_in():
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests themselves may be under nohup
+        os.login_tty(theirs)
+
+    front = subprocess.Popen([*COMMAND, "--headless", *set_arguments(ENDLESS)], preexec_fn=log_in)
+    run = training_run()
+    os.close(theirs)
+    os.close(ours)
+    assert front.wait(120) == -signal.SIGHUP
     training_run(run.status().step + 100)
     assert states() == ["running"]
 
@@ -48,7 +54,7 @@ def test_a_closed_terminal_leaves_the_run_going():
 def test_two_front_ends_share_one_sweep_whose_queue_outlives_its_dispatcher():
     command = [*COMMAND, *ONE_AT_A_TIME, "--sweep=seed=0,1"]
     fronts = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(2)]
-    (experiment,) = {front.communicate()[0].strip() for front in fronts}
+    (sweep,) = {front.communicate()[0].strip() for front in fronts}
     first = training_run()
     (second,) = [run for run in stored_runs() if run.id != first.id]
     (dispatcher,) = processes("dispatcher")
@@ -63,9 +69,33 @@ def test_two_front_ends_share_one_sweep_whose_queue_outlives_its_dispatcher():
     worker.kill()
     wait_until(lambda: states([first, second]) == ["interrupted", "running"])
     assert "launch again to resume" in first.status().message
-    dialtui("stop", experiment)
+    dialtui("stop", sweep)
     assert states([second]) == ["stopped"]
     wait_until(lambda: not processes())
+
+
+def test_a_death_shows_while_a_launch_holds_up_the_queue():
+    dialtui("--detach", *set_arguments(ENDLESS))
+    run = training_run()
+    with locked(launch_lock()):
+        (queue_folder() / "news").touch()
+        time.sleep(0.5)  # for the dispatcher to meet the lock
+        (worker,) = workers_of(run)
+        worker.kill()
+        wait_until(lambda: states() == ["interrupted"])
+
+
+def test_runs_go_on_starting_once_the_host_has_another_name(monkeypatch):
+    for module in ("folder", "workers"):
+        monkeypatch.setattr(f"dialtui.runs.{module}.HOST", "its-old-name")
+    (entry,) = make_plan(experiment(ENDLESS), Library()).entries
+    entry.run.write_request(entry.request)
+    worker = Worker(entry.run, claim(entry.run))
+    worker.start("cpu", 1, os.environ)
+    wait_until(lambda: entry.run.status().step or worker.process.poll() is not None)
+    worker.process.terminate()
+    assert worker.process.wait() == 0
+    worker.settle()
 
 
 def test_after_a_crash_of_the_machine_nothing_starts_unasked(tmp_path):
@@ -111,7 +141,10 @@ def test_a_full_disk_is_named_and_the_run_resumes_once_there_is_room(dialtui_hom
     dialtui_home.mkdir()
     script = """
         "$@" &
-        until ls "$DIALTUI_HOME"/runs/*/checkpoint.safetensors >&2; do sleep 0.05; done
+        until ls "$DIALTUI_HOME"/runs/*/checkpoint.safetensors >&2; do
+            kill -0 $! || exit
+            sleep 0.05
+        done
         while kill -0 $!; do cat /dev/zero >>"$DIALTUI_HOME/filler" || sleep 0.01; done
         rm "$DIALTUI_HOME/filler"
         echo ,
@@ -171,9 +204,12 @@ def test_a_process_that_takes_a_dead_workers_id_is_not_taken_for_it():
         "$1" stop $(ls "$DIALTUI_HOME/runs")
         kill -0 $worker
     """
-    inside = namespace("pid", "true", "--fork", "--mount-proc")
+    needs = "command -v pgrep >&2; echo 99 >/proc/sys/kernel/ns_last_pid"
+    inside = namespace("pid", needs, "--fork", "--mount-proc", "--kill-child")
     command = [*COMMAND, "--detach", *set_arguments(ENDLESS)]
-    ended = subprocess.run([*inside, "sh", "-ec", script, "-", *command], capture_output=True)
+    ended = subprocess.run(
+        [*inside, "sh", "-ec", script, "-", *command], capture_output=True, timeout=300
+    )
     assert ended.returncode == 0, ended.stderr
     assert [run["status"] for run in json.loads(ended.stdout)["runs"]] == ["interrupted"]
 

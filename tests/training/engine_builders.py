@@ -13,6 +13,7 @@ from dialtui.engine.contract import Block
 from dialtui.engine.fewshot.mode import FewShot
 from dialtui.engine.hardware import Hardware
 from dialtui.engine.loop import Loop
+from dialtui.engine.modes import open_mode
 from dialtui.engine.reporter import Reporter
 from dialtui.engine.stepper import Stepper
 from dialtui.runs.planning import make_plan
@@ -65,10 +66,13 @@ def batch_of(method, offset=0):
     return {name: torch.as_tensor(draw[offset]) for name, draw in draws.items()}
 
 
-def loop_of(settings=None, mode_class=FewShot, reporter_class=Reporter):
+def loop_of(settings=None, mode_class=None, reporter_class=Reporter):
     entry = make_plan(experiment(settings), Library()).entries[0]
     entry.run.write_request(entry.request)
-    mode = mode_class(*spec_and_inputs(settings), CPU)
+    if mode_class:
+        mode = mode_class(*spec_and_inputs(settings), CPU)
+    else:
+        mode = open_mode(entry.request, CPU)
     return entry.run, Loop(entry.run, mode, CPU, reporter_class(entry.run, entry.spec.train.steps))
 
 

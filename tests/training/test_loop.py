@@ -6,30 +6,18 @@ import signal
 
 import pytest
 import safetensors.torch
-from builders import experiment
-from engine_builders import CPU, every_method_and_process, mode_of, same_state, state_of
+from engine_builders import every_method_and_process, loop_of, mode_of, same_state, state_of
 from faults import curves
 from regression_builders import SMALL
 
-from dialtui.data.library import Library
 from dialtui.engine import loop as loop_module
 from dialtui.engine.checkpoint import load_checkpoint
 from dialtui.engine.contract import Block, Diverged
-from dialtui.engine.loop import Loop
-from dialtui.engine.modes import open_mode
 from dialtui.engine.reporter import Reporter, Stopped
-from dialtui.runs.planning import make_plan
 
 # Each process to be killed is forked from one that has loaded torch and done nothing with it.
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(["dialtui.engine.worker", "pytest"])
-
-
-def loop_of(settings=None, reporter_class=Reporter):
-    entry = make_plan(experiment(settings), Library()).entries[0]
-    entry.run.write_request(entry.request)
-    reporter = reporter_class(entry.run, entry.spec.train.steps)
-    return entry.run, Loop(entry.run, open_mode(entry.request, CPU), CPU, reporter)
 
 
 def train_until_killed(settings, environment, saved, killed):
@@ -44,7 +32,7 @@ def train_until_killed(settings, environment, saved, killed):
             if self._status.step == killed:
                 signal.raise_signal(signal.SIGKILL)
 
-    _, loop = loop_of(settings, Doomed)
+    _, loop = loop_of(settings, reporter_class=Doomed)
     loop.run()
 
 
@@ -71,7 +59,7 @@ def test_a_run_that_is_stopped_killed_and_resumed_equals_an_unbroken_one(choice,
     for stop in ((7, "training"), (52, "validating"), None, (101, "training"), (104, "testing")):
         if stop:
             with pytest.raises(Stopped):
-                loop_of(settings, stopping_at(*stop))[1].run()
+                loop_of(settings, reporter_class=stopping_at(*stop))[1].run()
             continue
         child = FORKS.Process(target=train_until_killed, args=(settings, dict(os.environ), 58, 66))
         child.start()
@@ -92,7 +80,7 @@ def test_a_truncated_checkpoint_gives_way_to_the_one_before(truncated, step, mon
     shutil.rmtree(run.path)
     for stop in (2, 4):
         with pytest.raises(Stopped):
-            loop_of(None, stopping_at(stop))[1].run()
+            loop_of(reporter_class=stopping_at(stop))[1].run()
     for path in [run.checkpoint_path, run.previous_path][:truncated]:
         os.truncate(path, path.stat().st_size - 100)
     assert loop_of()[1].run() | {"train_seconds": 0} == expected | {"train_seconds": 0}

@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from dialtui.locks import try_lock
-from dialtui.runs import control
+from dialtui.runs import control, history
 from dialtui.runs.folder import Run, Status, stored_runs
 from dialtui.ui.plots.lens import Lens
 from dialtui.ui.runs.overlay import Overlay
@@ -69,7 +69,7 @@ async def test_only_active_runs_are_stopped_and_only_unfinished_ones_resumed(
     workbench, plan, monkeypatch
 ):
     launched = []
-    monkeypatch.setattr(control, "launch", lambda plan, _: launched.append(plan.runs[0].id))
+    monkeypatch.setattr(control, "resume", lambda runs, _: launched.extend(run.id for run in runs))
     plan.runs[1].result_path.unlink()
     plan.runs[1].write_status(Status("failed", message="out of memory"))
     plan.runs[2].result_path.unlink()
@@ -84,10 +84,8 @@ async def test_only_active_runs_are_stopped_and_only_unfinished_ones_resumed(
     assert [run for run in plan.runs if run.stop_path.exists()] == [plan.runs[2]]
 
 
-@pytest.mark.parametrize(
-    "spec", ['{"format": 1, "spec"', '{"format": 99}', "[1, 2]", '{"format": 1, "spec": 3}']
-)
-async def test_a_damaged_or_newer_folder_is_listed_and_can_be_deleted(workbench, plan, spec):
+@pytest.mark.parametrize("spec", ['{"format": 1, "spec"', "[1, 2]", '{"format": 1, "spec": 3}'])
+async def test_a_damaged_folder_is_listed_and_can_be_deleted(workbench, plan, spec):
     damaged = Run("0123456789ab")
     damaged.path.mkdir()
     damaged.spec_path.write_text(spec)
@@ -99,6 +97,23 @@ async def test_a_damaged_or_newer_folder_is_listed_and_can_be_deleted(workbench,
         await user.sees("1 of 5 runs")
         await user.press("f", "enter", "d", "y")
         await user.sees("0 of 4 runs")
+
+
+async def test_a_newer_folder_is_refused_and_an_experiment_goes_with_its_last_run(workbench, plan):
+    newer = Run("0123456789ab")
+    newer.path.mkdir()
+    newer.spec_path.write_text('{"format": 99}')
+    async with workbench(plan.experiment) as user:
+        await user.press("3")
+        await user.sees("5 runs", "? unreadable")
+        await user.press("a", "d", "y")
+        await user.waits_until(lambda: any("upgrade dialtui" in told for told in user.told))
+        assert len(stored_runs()) == 5
+        shutil.rmtree(newer.path)
+        await user.sees("4 selected")
+        await user.press("d", "y")
+        await user.waits_until(lambda: "Deleted 4 runs." in user.told)
+        assert history.latest() is None
 
 
 async def test_a_folder_deleted_elsewhere_leaves_the_list_and_the_selection(workbench, plan):

@@ -1,6 +1,7 @@
 """Whether systemd-logind will end detached runs at logout."""
 
 import getpass
+import os
 import re
 import shlex
 import subprocess
@@ -19,7 +20,11 @@ _REMEDY = "run `loginctl enable-linger` once, and launch with `systemd-run --sco
 
 
 def logout() -> Iterator[Finding]:
-    groups, user = cgroups.membership(), getpass.getuser()
+    groups = cgroups.membership()
+    try:
+        user = getpass.getuser()
+    except (KeyError, OSError):  # in a container, a user may have only a number
+        user = str(os.getuid())
     if "/user@" in groups:
         if (_LINGER / user).exists():
             yield Finding("Logout", "ok", "runs go on: you have lingering enabled")

@@ -7,8 +7,9 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from dialtui.phrases import counted, some_of
-from dialtui.runs import control, history
+from dialtui.runs import control
 from dialtui.runs.folder import Run
+from dialtui.runs.removal import Removal, carry_out
 from dialtui.ui.curves_page import CurvesPage
 from dialtui.ui.damage import UNREADABLE, reason
 from dialtui.ui.dialogs.confirm import Confirm
@@ -180,7 +181,7 @@ class RunsScreen(CurvesPage):
         self.app.attempt(partial(control.stop, self._runs(active=True)))
 
     def action_resume(self) -> None:
-        self.app.attempt(partial(self._resume, self._runs(active=False)))
+        self.app.attempt(partial(control.resume, self._runs(active=False), self.model.placement))
 
     async def action_delete(self) -> None:
         records = self._chosen()
@@ -192,12 +193,8 @@ class RunsScreen(CurvesPage):
             + f"The filter hides {hidden:,} of them. " * bool(hidden)
             + "It cannot be undone."
         )
-        delete = partial(self.app.attempt, partial(control.remove, runs), f"Deleted {what}.")
+        delete = partial(self.app.attempt, partial(carry_out, Removal(runs)), f"Deleted {what}.")
         await self.app.push_screen(Confirm("Delete", question, delete))
-
-    def _resume(self, runs: list[Run]) -> None:
-        for run in runs:
-            control.launch(history.plan_of(run), self.model.placement)
 
     def _current(self) -> Record | None:
         return (self.model.ledger.records or {}).get(self._shortlist.current or "")
