@@ -54,7 +54,7 @@ def read_series(path: Path) -> tuple[Series, list[str]]:
 
 
 def _possible_leaks(series: Series, names: list[str]) -> Iterator[str]:
-    is_repeat = ~np.diff(series.points, axis=0).any(1)
+    is_repeat = np.count_nonzero(np.diff(series.points, axis=0), axis=1) == 0
     is_repeat[np.cumsum(series.sizes)[:-1] - 1] = False  # between two tasks
     if repeats := int(is_repeat.sum()):
         yield (
