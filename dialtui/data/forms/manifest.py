@@ -116,7 +116,12 @@ class Manifest(Reader):
                     "or test."
                 )
             path, label = cells["path"], cells.get("label", UNLABELLED)
-            if cells.get("escaped", "").casefold() == _PERCENT:
+            if escaped := cells.get("escaped"):
+                if escaped.casefold() != _PERCENT:
+                    raise InputError(
+                        f"Line {line} of {table} has {escaped!r} under `escaped`; write "
+                        f"{_PERCENT} or nothing."
+                    )
                 path, label = (unquote(cell, errors="surrogateescape") for cell in (path, label))
                 if "\0" in path:
                     raise InputError(f"Line {line} of {table} has %00 in its path; delete it.")
