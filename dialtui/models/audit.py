@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from dialtui.data.images import Rows
-from dialtui.data.pack import Progress
+from dialtui.data.pack import Progress, no_progress
 from dialtui.models.collection import Collection
 from dialtui.models.extractor import Extractor
 from dialtui.models.label_model import LabelModel
@@ -18,6 +18,7 @@ from dialtui.phrases import counted
 
 HEADER = ("path", "label", "suggested", "score")
 _FEW_IMAGES = 5
+_QUICK_IMAGES = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,8 @@ class Audit:
     @classmethod
     def of(cls, collection: Collection, extractor: Extractor, progress: Progress) -> Self:
         features = extractor.features(collection.images, progress)
-        model = LabelModel(features, collection.labels, extractor.skill, progress)
+        shown = progress if len(features) > _QUICK_IMAGES else no_progress
+        model = LabelModel(features, collection.labels, extractor.skill, shown)
         return cls(collection, extractor.name, model.log_odds(), model.alternatives())
 
     @cached_property

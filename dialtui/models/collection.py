@@ -111,6 +111,7 @@ def training_collection(run: Run, progress: Progress) -> Collection:
         labels,
         [train.classes[label] for label in used],
         ["train"] * len(rows),
+        ["A run may have learned its wrong labels by heart, which hides them from its own audit."],
         truth=places[train.truth[rows]] if inputs.noisy_labels else None,
         held_out=list(_entries(dataset.pack, [c for c in dataset.labelled if c.split != "train"])),
     )
