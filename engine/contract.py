@@ -77,6 +77,9 @@ class Method(nn.Module, ABC):
     def between(self, step: int) -> None:
         """On the host, before a block or a pause. What follows it is drawn anew."""
 
+    def settle(self) -> None:
+        """Before a validation: work out whatever the predictor needs, as state."""
+
     @abstractmethod
     def predictor(self) -> Any:
         """What the mode evaluates."""

@@ -109,6 +109,7 @@ class Loop:
         series = self._mode.inspect(predictor)
         if step in self._validations:
             self._reporter.enter("validating", step)
+            self._method.settle()
             score, figures = self._mode.validate(predictor, self._pulse)
             series |= {f"val/{name}": value for name, value in figures.items()}
             takes_any = position.best_step is None or self._method.spec.train.tested == "last"

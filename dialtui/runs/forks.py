@@ -18,7 +18,7 @@ _INHERITED = (
     "mode",
     *("method.name", "method.learner", "method.backbone", "method.filters", "episode.ways"),
     *("model.name", "model.width", "model.depth", "model.rounds", "model.latent"),
-    *("model.optimiser", "tasks.count", "method.frozen"),
+    *("model.optimiser", "tasks.count", "method.frozen", "method.pyramid"),
     *("curriculum.order", "curriculum.growth", "curriculum.start", "curriculum.epochs"),
 )
 

@@ -7,13 +7,14 @@ from torch import Tensor, nn
 _REMEMBERED = 8  # classes for each image, so that memory does not grow with their number
 _FADING = 0.5  # at each meeting
 _RATE_SMOOTHING = 0.02
-_RATES = (1e-4, 0.9)
+_RATES = (1e-4, 0.7)
 
 
 class LabelMemory(nn.Module):
     rate: Tensor  # the estimated share of wrong labels
-    classes: Tensor  # [image, remembered]
+    classes: Tensor  # [image, remembered]: the given one, and the likeliest
     votes: Tensor
+    rest: Tensor  # [image, 1], the mean vote of the other classes
 
     def __init__(self, images: int, classes: int) -> None:
         super().__init__()
@@ -21,19 +22,31 @@ class LabelMemory(nn.Module):
         self.register_buffer("rate", torch.zeros(()))
         self.register_buffer("classes", torch.zeros(shape, dtype=torch.int32))
         self.register_buffer("votes", torch.zeros(shape))
+        self.register_buffer("rest", torch.zeros(images, 1))
 
     def mend(self, rows: Tensor, labels: Tensor, logits: Tensor, trust: Tensor) -> Tensor:
         """Each image's posterior over its true class [image, class], by Bayes' rule."""
         count = logits.shape[1]
         self.rate.lerp_(wrong_share(logits, labels), _RATE_SMOOTHING)
         rate = (trust * self.rate).clamp(_RATES[0], _RATES[1] * (1 - 1 / count))
-        votes = logits.softmax(1).scatter_add_(
-            1, self.classes[rows].long(), _FADING * self.votes[rows]
-        )
-        highest, classes = votes.topk(self.votes.shape[1])
-        self.votes[rows], self.classes[rows] = highest, classes.int()
         is_given = labels[:, None] == torch.arange(count, device=labels.device)
+        # Votes are never sharpened: the net would then talk itself into a single class.
+        votes = logits.softmax(1) + _FADING * self._recall(rows, count)
+        self._remember(rows, votes, is_given)
         return F.normalize(votes * torch.where(is_given, 1 - rate, rate / (count - 1)), p=1)
+
+    def _recall(self, rows: Tensor, count: int) -> Tensor:
+        return (
+            self.rest[rows]
+            .repeat(1, count)
+            .scatter_(1, self.classes[rows].long(), self.votes[rows])
+        )
+
+    def _remember(self, rows: Tensor, votes: Tensor, is_given: Tensor) -> None:
+        classes = votes.masked_fill(is_given, torch.inf).topk(self.votes.shape[1]).indices
+        others = max(1, votes.shape[1] - classes.shape[1])
+        self.classes[rows], self.votes[rows] = classes.int(), votes.gather(1, classes)
+        self.rest[rows] = votes.scatter(1, classes, 0).sum(1, keepdim=True) / others
 
 
 def wrong_share(logits: Tensor, labels: Tensor) -> Tensor:

@@ -3,7 +3,7 @@
 The last block is shaped by the training classes most. Earlier ones keep what it throws away.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import torch
@@ -13,72 +13,68 @@ from torch import Tensor, nn
 from dialtui.engine.fewshot.backbones import Backbone
 from dialtui.engine.fewshot.protonet import NearestPrototype
 
-_SMOOTHING = 0.05
-_WEIGHTS = (0.5, 0.6)  # of the two earlier stages, against the last one's 1
+_WEIGHTS = (0.5, 0.6, 1)  # of the stages
 
 
-class Moments(nn.Module):
+class Stage(nn.Module):
     mean: Tensor
-    spread: Tensor
+    whitening: Tensor | None
 
-    def __init__(self, width: int, whitens: bool) -> None:
+    def __init__(self, width: int, weight: float, whitens: bool) -> None:
         super().__init__()
+        self._weight = weight
         self.register_buffer("mean", torch.zeros(width))
-        self.register_buffer("spread", torch.zeros((width * whitens,) * 2))
+        self.register_buffer("whitening", torch.eye(width) if whitens else None)
 
-    def track(self, units: Tensor) -> None:
-        self.mean.lerp_(units.mean(0), _SMOOTHING)
-        if len(self.spread):
-            centred = F.normalize(units - self.mean)
-            self.spread.lerp_(centred.T @ centred / len(units), _SMOOTHING)
+    def fit(self, units: Tensor) -> None:
+        self.mean.copy_(units.mean(0))
+        if self.whitening is not None:
+            centred = F.normalize(units - self.mean).nan_to_num()
+            sizes, directions = torch.linalg.eigh(centred.T @ centred)
+            # Only directions larger than the average are shrunk, so noise is not blown up.
+            self.whitening.copy_(directions * (1 + sizes / (sizes.mean() + 1e-12)).rsqrt())
 
-    def standardiser(self) -> Callable[[Tensor], Tensor]:
-        if not len(self.spread):
-            return lambda units: units - self.mean
-        sizes, directions = torch.linalg.eigh(self.spread.nan_to_num())
-        # Only directions larger than the average are shrunk, so noise is not blown up.
-        whiten = directions * (1 + sizes / (sizes.mean() + 1e-12)).rsqrt()
-        return lambda units: (units - self.mean) @ whiten
+    def forward(self, units: Tensor) -> Tensor:
+        centred = units - self.mean
+        return self._weight * F.normalize(
+            centred if self.whitening is None else centred @ self.whitening
+        )
 
 
-class Pyramid(nn.ModuleList):
-    def __init__(self, widths: list[int], takes_roots: bool) -> None:
-        last = len(widths) - 1
-        super().__init__(Moments(width, stage < last) for stage, width in enumerate(widths))
-        self._takes_roots = takes_roots
+class Pyramid(nn.Module):
+    def __init__(self, widths: list[int], takes_roots: bool, mirrors: bool) -> None:
+        """Of a net's last stages, as many as there are widths."""
+        super().__init__()
+        self._takes_roots, self._mirrors = takes_roots, mirrors
+        self._stages = [
+            Stage(width, weight, whitens=weight < 1)
+            for width, weight in zip(widths, _WEIGHTS[-len(widths) :], strict=True)
+        ]
+        self.stages = nn.ModuleList(self._stages)
 
     @torch.no_grad()
-    def track(self, stages: list[Tensor]) -> None:
-        for moments, features in zip(self._moments(), stages, strict=True):
-            moments.track(self._units(features))
+    def fit(self, net: Backbone, batches: Iterable[Tensor]) -> None:
+        net.eval()
+        units = [self._units(net, images) for images in batches]
+        net.train()
+        for stage, parts in zip(self._stages, zip(*units, strict=True), strict=True):
+            stage.fit(torch.cat(parts))
 
-    def describer(self, every_stage: bool) -> Callable[[list[list[Tensor]]], Tensor]:
-        """From the stages of each view of some images to [image, feature]."""
-        standardisers = [moments.standardiser() for moments in self._moments()]
-        weights = (*_WEIGHTS, 1)[-len(self) :]
-        used = range(len(self))[0 if every_stage else -1 :]
+    def forward(self, net: Backbone, images: Tensor) -> Tensor:
+        units = zip(self._stages, self._units(net, images), strict=True)
+        return torch.cat([stage(part) for stage, part in units], 1)
 
-        def describe(views: list[list[Tensor]]) -> Tensor:
-            means = {n: torch.stack([self._units(view[n]) for view in views]).mean(0) for n in used}
-            parts = [weights[n] * F.normalize(standardisers[n](mean)) for n, mean in means.items()]
-            return torch.cat(parts, 1)
-
-        return describe
-
-    def _moments(self) -> list[Moments]:
-        return [moments for moments in self if isinstance(moments, Moments)]
-
-    def _units(self, features: Tensor) -> Tensor:
-        """A root keeps a few strong responses from deciding every distance."""
-        return F.normalize(features.relu().sqrt() if self._takes_roots else features)
+    def _units(self, net: Backbone, images: Tensor) -> list[Tensor]:
+        views = [images, images.flip(2)] if self._mirrors else [images]
+        stages = zip(*(net.stages(view)[-len(self._stages) :] for view in views), strict=True)
+        # A root keeps a few strong responses from deciding every distance.
+        tamed = (x.relu().sqrt() if self._takes_roots else x for x in map(torch.stack, stages))
+        return [F.normalize(x.sum(0)) for x in tamed]
 
 
 @dataclass(frozen=True)
 class PyramidPrototypes(NearestPrototype):
-    net: Backbone
-    describe: Callable[[list[list[Tensor]]], Tensor]
-    mirrors: bool
+    pyramid: Callable[[nn.Module, Tensor], Tensor]
 
     def embed(self, images: Tensor) -> Tensor:
-        views = [images, images.flip(2)] if self.mirrors else [images]
-        return self.describe([self.net.stages(view) for view in views])
+        return self.pyramid(self.net, images)

@@ -63,6 +63,7 @@ def test_an_image_is_described_alone_and_like_its_mirror_unless_it_is_a_characte
     for flip in (True, None):
         method = plus({"views.flip": flip, "method.backbone": backbone, "method.batch": 4}).build()
         train(method, 1)
+        method.pyramid.fit(method.net, [images, images // 2])
         features = method.predictor().features
         torch.testing.assert_close(features(images)[:1], features(images[:1]), atol=1e-3, rtol=0)
         assert torch.allclose(features(images), features(images.flip(2)), atol=1e-5) == bool(flip)

@@ -24,6 +24,7 @@ from dialtui.spec.methods import BACKBONES
 from dialtui.streams import stream
 
 _WEIGHT_DECAY = 0.05
+_TYPICAL_IMAGES = 2000  # on which features are centred
 _MENDING_RAMP = 0.15  # of training; before that, the net's doubts say little about the labels
 
 
@@ -47,7 +48,8 @@ class DialPlus(Method):
         widths = self.net.stage_widths
         self.heads = nn.ModuleList(Cosine(w, classes, self.settings.scale) for w in widths[-2:])
         self.memory = LabelMemory(len(labels), classes)
-        self.pyramid = Pyramid(widths, takes_roots=is_built_in)
+        described = widths if self.settings.pyramid else widths[-1:]
+        self.pyramid = Pyramid(described, is_built_in, mirrors=bool(self.spec.views.flip))
         # Only in the built-in backbones is every convolution followed by a norm.
         optimiser = SphericalMuon if is_built_in and self.settings.muon else Adam
         self.optimiser = optimiser(self.parameters(), weight_decay=_WEIGHT_DECAY, decoupled=True)
@@ -74,17 +76,20 @@ class DialPlus(Method):
             centred = F.batch_norm(stages[-2], None, None, training=True)
             loss = loss + self.settings.deep_loss * F.cross_entropy(self.heads[0](centred), targets)
         self.optimiser.descend(loss, batch["lr"])
-        self.pyramid.track(stages)
 
         given = F.cross_entropy(logits, labels, reduction="none")[None]
         kept = (mended.gather(1, labels[:, None]).T >= 0.5) if self.settings.relabel else None
         series = {"loss/total": loss, "cleansing/estimate": self.memory.rate}
         return series | per_query(batch, given, kept)
 
+    def settle(self) -> None:
+        pool = self._primary.pool
+        sample = stream(self.spec.seed, "typical images").permutation(len(pool))[:_TYPICAL_IMAGES]
+        parts = np.array_split(sample, -(-len(sample) // self._batch))
+        self.pyramid.fit(self.net, map(pool.take, parts))
+
     def predictor(self) -> Predictor:
-        describe = self.pyramid.describer(self.settings.pyramid)
-        prototypes = PROTOTYPES[self.spec.eval.prototype]
-        return PyramidPrototypes(self.net, prototypes, describe, bool(self.spec.views.flip))
+        return PyramidPrototypes(self.net, PROTOTYPES[self.spec.eval.prototype], self.pyramid)
 
     def _rows(self, present: Rows, block: Block) -> Rows:
         """[step, batch]. An epoch is a shuffled pass, without its last few images."""
