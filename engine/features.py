@@ -16,19 +16,19 @@ from torch import Tensor
 from dialtui.engine.fewshot.trained import TrainedFeatures
 from dialtui.engine.hardware import Hardware, find_device, native_precision
 from dialtui.errors import InputError
-from dialtui.models.weights import PREFIX
 from dialtui.processes import usable_cores
 from dialtui.runs.folder import Run
+from dialtui.spec.methods import TIMM
 
 _PIXELS_AT_ONCE = {"cpu": 250_000, "cuda": 6_000_000}  # what stays in a cache, and fills a GPU
 
 
 def extractor(model: str, hardware: Hardware, typical: Tensor) -> Callable[[Tensor], Tensor]:
-    if not model.startswith(PREFIX):
+    if not model.startswith(TIMM):
         return TrainedFeatures(Run(model), hardware, typical)
     from dialtui.engine.pretrained import Pretrained  # timm is slow to import
 
-    net = Pretrained(model.removeprefix(PREFIX), typical.shape[1]).to(hardware.device)
+    net = Pretrained(model.removeprefix(TIMM), typical.shape[1]).to(hardware.device)
     at_once = max(1, _PIXELS_AT_ONCE[hardware.device.type] // net.side**2)
 
     def features(images: Tensor) -> Tensor:

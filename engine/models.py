@@ -23,7 +23,7 @@ class Classifier:
         self._device, self._predictor = device, self.method.predictor()
 
     def features(self, images: NDArray[Any]) -> NDArray[np.float32]:
-        """[n, side, side, 3] to [n, width]."""
+        """[n, side, side, 3] to [n, width]. A FOMAML net is normalised by these same images."""
         return self._predictor.features(self._checked(images, "n")).cpu().numpy()
 
     def __call__(self, support: NDArray[Any], queries: NDArray[Any]) -> NDArray[np.float32]:

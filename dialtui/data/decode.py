@@ -1,4 +1,4 @@
-"""Any image as a square of RGB bytes. Only the packer imports this, as it sets Pillow's options."""
+"""Any image as a square of RGB bytes. Importing this sets Pillow's options for the process."""
 
 import os
 import stat

@@ -1,6 +1,7 @@
 """dialtui audit and dialtui predict."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -19,9 +20,9 @@ from dialtui.models.extractor import Extractor
 from dialtui.models.lookup import finished_run
 from dialtui.models.outputs import check_output, write_output
 from dialtui.models.queries import open_queries
-from dialtui.models.weights import PREFIX
 from dialtui.phrases import counted
 from dialtui.runs.folder import Run
+from dialtui.spec.methods import TIMM
 
 _SUSPECTS_SHOWN = 10
 
@@ -29,7 +30,7 @@ _SUSPECTS_SHOWN = 10
 def audit(
     model: str | None, data: str | None, csv: Path | None, html: Path | None, device: str
 ) -> audits.Audit:
-    if not data and not _names_run(model):
+    if not _names_run(model) and not data:
         raise InputError("Say what to audit: --data DIR, or a run's id for its training data.")
     if csv and html and os.path.realpath(csv) == os.path.realpath(html):
         raise InputError(f"--csv and --html are both {csv}; give each a name of its own.")
@@ -78,7 +79,14 @@ def predict(model: str | None, support: Path, query: Path, csv: Path | None, dev
 
 
 def _names_run(model: str | None) -> bool:
-    return model is not None and not model.startswith(PREFIX)
+    if model is None or model.startswith(TIMM):
+        return False
+    if not re.fullmatch("[0-9a-f]+", model):
+        raise InputError(
+            f"MODEL is a run's id or {TIMM}NAME, not {model!r}; images go after --data, or "
+            "--support and --query."
+        )
+    return True
 
 
 def _write(

@@ -30,10 +30,13 @@ class Audit:
 
     @classmethod
     def of(cls, collection: Collection, extractor: Extractor, progress: Progress) -> Self:
-        features = extractor.features(collection.images, progress)
+        rows, places = collection.distinct()
+        features = extractor.features(collection.images[rows], progress)
         shown = progress if len(features) > _QUICK_IMAGES else no_progress
-        model = LabelModel(features, collection.labels, extractor.skill, shown)
-        return cls(collection, extractor.name, model.log_odds(), model.alternatives())
+        model = LabelModel(features, collection.labels[rows], extractor.skill, shown)
+        return cls(
+            collection, extractor.name, model.log_odds()[places], model.alternatives()[places]
+        )
 
     @cached_property
     def scores(self) -> NDArray[np.float64]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dialtui.data.images import Images
 from dialtui.data.pack import Progress
@@ -24,17 +25,18 @@ class Predictions:
 def predict_classes(
     extractor: Extractor, support: Collection, queries: Images, progress: Progress
 ) -> Predictions:
-    features = extractor.features(support.images + queries, progress, typical=support.images)
-    known, asked = np.split(features, [len(support.images)])
-    model = LabelModel(known, support.labels, extractor.skill)
+    distinct, places = support.distinct()
+    examples = support.images[distinct]
+    features = extractor.features(examples + queries, progress, typical=examples)
+    known, asked = np.split(features, [len(examples)])
+    model = LabelModel(known, support.labels[distinct], extractor.skill)
     labels, chances = model.classify(asked)
     names = [support.classes[label] for label in labels]
     rows = list(zip(paths_of(queries), names, chances.round(4).tolist(), strict=True))
-    return Predictions(rows, list(_doubts(model, support)))
+    return Predictions(rows, list(_doubts(model.log_odds()[places], support)))
 
 
-def _doubts(model: LabelModel, support: Collection) -> Iterator[str]:
-    odds = model.log_odds()
+def _doubts(odds: NDArray[np.float64], support: Collection) -> Iterator[str]:
     if doubted := [support.paths[row] for row in np.argsort(-odds) if odds[row] > 0]:
         yield (
             f"Of the examples, {counted(len(doubted), 'image')} counted for little, as probably "

@@ -44,6 +44,7 @@ class Collection:
     notes: list[str] = field(default_factory=list)
     truth: Rows | None = None  # where noise was injected
     held_out: list[Entry] = field(default_factory=list)  # the rest of a run's dataset
+    noise_sources: list[str] = field(default_factory=list)  # such as a file of labels
 
     @cached_property
     def files(self) -> list[Path | None]:
@@ -53,12 +54,22 @@ class Collection:
     def paths(self) -> list[str]:
         return paths_of(self.images)
 
+    def distinct(self) -> tuple[Rows, Rows]:
+        """The first row of each picture under each label, and every row's place among those.
+
+        Copies of a mislabelled image would vouch for each other.
+        """
+        keys = np.column_stack([self.images.digests.view(np.int64), self.labels])
+        _, first, group = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+        return np.unique(first[group.ravel()], return_inverse=True)
+
     def label_of(self, row: int) -> str:
         return self.classes[self.labels[row]]
 
     def inputs(self) -> Iterator[Path | str]:
         """What must never be written over."""
         yield from self.source.reader.watched()
+        yield from self.noise_sources
         yield from filter(None, (*self.files, *(file for file, _, _ in self.held_out)))
 
 
@@ -114,6 +125,7 @@ def training_collection(run: Run, progress: Progress) -> Collection:
         ["A run may have learned its wrong labels by heart, which hides them from its own audit."],
         truth=places[train.truth[rows]] if inputs.noisy_labels else None,
         held_out=list(_entries(dataset.pack, [c for c in dataset.labelled if c.split != "train"])),
+        noise_sources=[band.source for band in request.spec.noise if band.source],
     )
 
 

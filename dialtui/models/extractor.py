@@ -24,6 +24,7 @@ from dialtui.models.feature_cache import Features, recall, remember
 from dialtui.models.lookup import finished_run
 from dialtui.processes import module_command
 from dialtui.runs.folder import Run
+from dialtui.spec.methods import TIMM
 
 REVISION = 1  # raise it when the same weights and pixels would give other features
 _PRETRAINED_LEAD = 55  # points over chance at 1 shot
@@ -42,9 +43,9 @@ class Extractor:
     def named(cls, model: str | None, device: str = "auto") -> Self:
         if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
             raise InputError(f"--device cannot be {device}; give auto, cpu, cuda or cuda:1.")
-        model = weights.PREFIX + weights.DEFAULT if model is None else model
-        if model.startswith(weights.PREFIX):
-            folder = weights.weights_folder(model.removeprefix(weights.PREFIX))
+        model = TIMM + weights.DEFAULT if model is None else model
+        if model.startswith(TIMM):
+            folder = weights.weights_folder(model.removeprefix(TIMM))
             return cls(model, folder, weights.default_side(folder), device)
         run = finished_run(model)
         spec = run.request().spec
@@ -94,7 +95,7 @@ class Extractor:
         if not (total := len(images)):
             return
         doing, origin = f"Reading images with {self.name}", self.origin
-        model = origin.id if isinstance(origin, Run) else f"{weights.PREFIX}{origin}"
+        model = origin.id if isinstance(origin, Run) else f"{TIMM}{origin}"
         command = module_command("dialtui.engine.features", model, self.device)
         progress(doing, 0, total)
         with tempfile.TemporaryFile() as log:

@@ -22,6 +22,7 @@ def write_output(path: Path, text: str) -> None:
         if path.is_char_device() or path.is_fifo():  # such as /dev/null, which must stay one
             path.write_bytes(text.encode())
         else:
-            atomic.write_bytes(path, text.encode())
+            # Replacing a link would leave its file stale, and /dev/stdout is one.
+            atomic.write_bytes(Path(os.path.realpath(path)), text.encode())
     except OSError as error:
         raise InputError(f"Cannot write {path} ({error.strerror}); give another name.") from None

@@ -62,12 +62,15 @@ class Review:
         splits: defaultdict[str, list[str | None]] = defaultdict(list)
         for label, split in dict.fromkeys(zip(data.labels.tolist(), data.splits, strict=True)):
             splits[data.classes[label]].append(split)
+        listed = set()
         for row, (file, split) in enumerate(zip(data.files, data.splits, strict=True)):
             if (label := self.decisions.get(row, data.label_of(row))) != LEFT_OUT:
                 # An image follows its new class, which would otherwise lie in two splits.
                 homes = splits.get(label, [split])
                 yield file, label, split if split in homes else homes[0]
-        yield from data.held_out
+                listed.add(file)
+        # Outlier noise may have taken a held-out image, and a manifest gives each file one label.
+        yield from (entry for entry in data.held_out if entry[0] not in listed)
 
     def _replay(self, history: list[list[str]]) -> None:
         rows = ((self._rows.get((path, given)), label) for path, given, label in history)

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from dialtui.errors import InputError
 from dialtui.processes import ask_module
+from dialtui.spec.methods import TIMM
 
-PREFIX = "timm:"
 DEFAULT = "vit_small_patch14_dinov2.lvd142m"
 LARGEST_SIDE = 224
 _FILES = ("config.json", "model.safetensors")  # no pickle is ever fetched
 _ANSWER_SECONDS = 8
-_LOCAL_ADVICE = f"give {PREFIX}FOLDER, a folder with the model's {' and '.join(_FILES)}"
+_LOCAL_ADVICE = f"give {TIMM}FOLDER, a folder with the model's {' and '.join(_FILES)}"
 
 _ask_timm = partial(ask_module, "dialtui.engine.pretrained")
 

@@ -30,7 +30,12 @@ def trained_method(run: Run, hardware: Hardware) -> Method:
             if tensor.shape != best[name].shape:
                 tensor.data = tensor.new_empty(best[name].shape)
             tensor.data.copy_(best[name])
-    except Exception:  # safetensors' errors, and any key's absence
+    except KeyError:
+        raise InputError(
+            f"The weights of run {run.id} do not fit this version's {spec.method.name}; use the "
+            "version of dialtui that trained it, or train it anew."
+        ) from None
+    except Exception:  # safetensors has errors of its own
         raise InputError(
             f"{run.checkpoint_path} is damaged; `dialtui rm {run.id}` deletes the run."
         ) from None

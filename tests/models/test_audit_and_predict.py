@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import safetensors.torch
 import torch
 from builders import dialtui, picture, set_arguments, write_class, write_dataset
 
@@ -22,8 +23,12 @@ from dialtui.engine.pretrained import Pretrained
 from dialtui.errors import InputError
 from dialtui.headless import model_commands
 from dialtui.models import extractor
-from dialtui.models.collection import paths_of
+from dialtui.models.audit import Audit
+from dialtui.models.classes import predict_classes
+from dialtui.models.collection import open_collection, paths_of
+from dialtui.models.outputs import write_output
 from dialtui.models.queries import open_queries
+from dialtui.models.review import Review
 from dialtui.runs.folder import Run
 
 HOSTILE = "=<img src=x onerror=alert(1)>"
@@ -87,6 +92,37 @@ def test_audit_then_predict_with_one_reading_of_the_images(
         model_commands.audit(model, str(photos), photos / "train/wren/0.png", None, "auto")
 
 
+def test_copies_of_a_wrong_label_do_not_vouch_for_each_other(photos):
+    class Colours(extractor.Extractor):
+        def features(self, images, progress, typical=None):
+            pixels = images.pixels(np.arange(len(images))).reshape(len(images), -1)
+            return pixels.astype(np.float32)
+
+    def opinions():
+        model = Colours("colours", Path(), 16)
+        data = open_collection(str(photos), model, no_progress)
+        scores = {path: score for path, *_, score in Audit.of(data, model, no_progress).rows()}
+        return scores, predict_classes(model, data, data.images[np.arange(9)], no_progress).rows
+
+    stray = photos / "train/wren/stray.png"
+    scores, named = opinions()
+    copies = [str(shutil.copy(stray, stray.with_stem(f"stray{n}"))) for n in range(6)]
+    assert scores[str(stray)] > 0.5
+    assert opinions() == (scores | dict.fromkeys(copies, scores[str(stray)]), named)
+
+
+def test_an_output_goes_through_a_link(tmp_path):
+    (tmp_path / "latest.csv").symlink_to("monday.csv")
+    write_output(tmp_path / "latest.csv", "new")
+    assert (tmp_path / "latest.csv").is_symlink() and (tmp_path / "monday.csv").read_text() == "new"
+
+
+def test_an_unknown_kind_of_escape_is_refused(photos):
+    (photos / "list.csv").write_text("path,escaped\ntest/owl/0.png,base64\n")
+    with pytest.raises(InputError, match=r"Line 2 .* 'base64' under `escaped`"):
+        open_queries(photos / "list.csv", 16, no_progress)
+
+
 def test_queries_are_a_folder_at_any_depth_a_list_or_one_image(photos):
     def asked(path):
         pack = open_queries(path, 16, no_progress)
@@ -124,11 +160,38 @@ def test_a_run_audits_its_noise_and_gives_features_without_its_images(tmp_path, 
     assert torch.allclose(features(images[:1]), features(images)[:1], atol=1e-4)
 
 
+def test_a_run_with_a_pretrained_backbone_outliers_and_a_file_of_labels(tiny_model, tmp_path):
+    data, labels = write_dataset(tmp_path / "data"), tmp_path / "labels.csv"
+    labels.write_text("path,label\ntrain/train0/0.png,train1\n")
+    bands = [
+        f'{{classes="1",kind="file",source="{labels}"}}',
+        '{classes="3",kind="outlier",count=2,source="val"}',
+    ]
+    settings = {"data.primary": str(data), "method.backbone": f"timm:{tiny_model}"}
+    settings |= {"method.name": "plain", "eval.shots": [1]}
+    done = dialtui(*set_arguments(settings), f"--set=noise=[{','.join(bands)}]", "--json")
+    assert done.returncode == 0, done.stderr
+    run = Run(json.loads(done.stdout)["runs"][0]["id"])
+    with pytest.raises(InputError, match="is an input"):
+        model_commands.audit(run.id, None, labels, None, "cpu")
+    Review(model_commands.audit(run.id, None, None, None, "cpu")).export(tmp_path / "out.csv")
+    paths = [row["path"] for row in rows_of(tmp_path / "out.csv")]
+    assert len(set(paths)) == len(paths) == 16 * 8 - 2
+
+    with safetensors.safe_open(run.checkpoint_path, "pt") as file:
+        metadata = file.metadata()
+    safetensors.torch.save_file({"last/old": torch.zeros(1)}, run.checkpoint_path, metadata)
+    with pytest.raises(InputError, match="do not fit this version"):
+        TrainedFeatures(run, Hardware(torch.device("cpu"), "float32", 1), torch.zeros(0))
+
+
 @pytest.mark.parametrize(
     ("model", "data", "words"),
     [
         (None, None, "Say what to audit"),
         ("timm:/no/such/model", "photos", "There is no model at"),
+        ("photos", None, "images go after --data"),
+        ("resnet18", "photos", "a run's id or timm:NAME"),
         ("abc", "photos", "No run or experiment"),
         ("tiny", "photos/train/robin", "0 classes with images"),
         ("tiny", "./nowhere", "There is no folder or file"),
