@@ -22,7 +22,7 @@ docs: .venv/.run
 
 # Each goes on after a missed target, and make then fails.
 bench: .venv/.bench
-	@missed=0; for name in step regression methods loop commands data workbench faults; do \
+	@missed=0; for name in step regression methods loop commands preparation workbench faults; do \
 		echo "== $$name"; $(BIN)/python benchmarks/$$name.py || missed=1; done; exit $$missed
 
 gpu: .venv/.bench .venv/.dev

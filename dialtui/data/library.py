@@ -34,7 +34,7 @@ class Library:
         self._datasets: dict[tuple[str, int | None], Dataset] = {}
         self._split = functools.cache(usable_split)
         self._last_noisy: _Noisy | None = None
-        self._weights = functools.cache(_local_weights)
+        self._weights = functools.cache(local_weights)
         self._series = functools.cache(read_series)
 
     def dataset(self, reference: str, side: int | None) -> Dataset:
@@ -129,7 +129,7 @@ class _Sources:
         return labels
 
 
-def _local_weights(backbone: str) -> str | None:
+def local_weights(backbone: str) -> str | None:
     """A digest of a pretrained model's folder. On the hub, its name stands for it."""
     folder = Path(backbone.removeprefix(TIMM))
     if not folder.is_absolute():

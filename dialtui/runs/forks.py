@@ -9,7 +9,6 @@ from dialtui import atomic
 from dialtui.errors import InputError
 from dialtui.runs.folder import Request, Run
 from dialtui.spec.experiment import Experiment
-from dialtui.spec.schema import RunSpec
 from dialtui.spec.settings import Settings, flatten
 
 _KEY = "train.parent"
@@ -52,7 +51,8 @@ def read_parent(id: str) -> Parent:
     return Parent(request, request.spec.train.first_step + step, _fingerprint(content))
 
 
-def check_fork(spec: RunSpec, fingerprints: dict[str, str], parent: Parent) -> None:
+def check_fork(request: Request, parent: Parent) -> None:
+    spec, fingerprints = request.spec, request.fingerprints
     own, parents = flatten(spec.document()), flatten(parent.request.spec.document())
     for key in _INHERITED:
         if spec.has_effect(key) and own[key] != parents[key]:
@@ -64,6 +64,18 @@ def check_fork(spec: RunSpec, fingerprints: dict[str, str], parent: Parent) -> N
             "A fork is validated and tested on its parent's data; leave that as it was.",
             "tasks.file" if spec.mode == "regression" else "data.primary",
         )
+    remembers = spec.mode == "fewshot" and spec.method.declaration.remembers_images
+    if remembers and _images(request) != _images(parent.request):
+        raise InputError(
+            f"{spec.method.name} remembers each training image, so a fork of it keeps those, and "
+            "any outlier noise; leave them as they were.",
+            "noise",
+        )
+
+
+def _images(request: Request) -> tuple[object, ...]:
+    outliers = [band for band in request.spec.noise if band.kind == "outlier"]
+    return request.training_images, outliers, outliers and request.spec.seed
 
 
 def inherit(run: Run, request: Request) -> None:

@@ -60,7 +60,7 @@ def _request(spec: RunSpec, library: Library, parent: Parent | None) -> tuple[Re
     spec = spec.model_copy(update={"train": train})
     request, notes = (_regression if spec.mode == "regression" else _fewshot)(spec, library)
     if parent:
-        check_fork(spec, request.fingerprints, parent)
+        check_fork(request, parent)
         request = replace(
             request,
             fingerprints=request.fingerprints | {"parent": parent.fingerprint},

@@ -19,6 +19,7 @@ class MethodDeclaration(Declaration):
     uses_auxiliary: Callable[[Any], bool] = lambda method: False
     cost: float = 1  # of an image in its step, against the plain learner's; for estimates
     is_episodic: bool = True  # else a step is a batch of views, from all classes
+    remembers_images: bool = False  # its state has a row for each training image
     knows_wrong_labels: bool = False  # a control, never a contender
 
 
@@ -61,6 +62,7 @@ METHODS = {
         settings=("augment", "dictionary_size", "trial_lr", "warm_up"),
         learners=("protonet",),
         cost=1.3,
+        remembers_images=True,
     ),
     "dial": MethodDeclaration(
         title="DIAL",
@@ -84,6 +86,7 @@ METHODS = {
         learners=("protonet",),
         is_episodic=False,
         cost=1.2,
+        remembers_images=True,
     ),
     "oracle": MethodDeclaration(
         title="Oracle filter",

@@ -6,6 +6,7 @@ from torch import Tensor
 
 from dialtui.data.images import Images, Split
 from dialtui.data.inputs import Inputs
+from dialtui.data.library import local_weights
 from dialtui.data.noise.training_set import TrainingSet
 from dialtui.data.pack import Pack, PackedClass
 from dialtui.engine.checkpoint import load_checkpoint, without_optimisers
@@ -20,7 +21,10 @@ from dialtui.spec.schema import RunSpec
 
 def trained_method(run: Run, hardware: Hardware) -> Method:
     """Good for its predictor alone."""
-    spec = run.request().spec
+    request = run.request()
+    spec = request.spec
+    if weights := local_weights(spec.method.backbone):
+        request.check_inputs({"weights": weights})
     method = FewShot(spec, _blank_inputs(spec), hardware).build()
     own = method.state_dict(keep_vars=True)
     try:

@@ -73,6 +73,15 @@ def test_a_fork_that_cannot_follow_is_refused(parent, changes, message):
         planned(parent, changes)
 
 
+@pytest.mark.parametrize("name", ["fsr", "dial-plus"])
+def test_a_method_that_remembers_its_images_forks_only_on_the_same_ones(name):
+    run, loop = loop_of({"method.name": name, "train.steps": 1})
+    loop.run()
+    assert planned(run, {"noise": [{"ratio": 0.2}]}).runs
+    with pytest.raises(InputError, match="remembers each training image"):
+        planned(run, {"noise": [{"ratio": 0.2, "kind": "outlier", "source": "val"}]})
+
+
 def test_suspects_are_mostly_wrong_labels():
     settings = {"noise.ratio": 0.2, "method.name": "spl", "method.gamma": 0.2, "train.steps": 300}
     run, loop = loop_of(settings | {"method.filters": 16, "episode.tasks": 5, "train.lr": 0.005})
