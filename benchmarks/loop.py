@@ -38,10 +38,12 @@ def seconds(work):
     return time.perf_counter() - started
 
 
-def scoring(hardware):
+def scoring(hardware, data):
     missed = False
     for shots in (1, 5):
-        entry = planned("quickstart", {"data.image_size": 32, "eval.shots": shots})
+        entry = planned(
+            "quickstart", {"data.primary": data, "data.image_size": 32, "eval.shots": shots}
+        )
         predictor, test = (
             open_mode(entry.request, hardware).build().predictor(),
             Library().inputs(entry.spec).test,
@@ -107,10 +109,11 @@ def memory(hardware):
 
 
 def main():
-    checks = {check.__name__: check for check in (memory, scoring, stream)}
+    checks = {"memory": memory, "scoring": lambda on: scoring(on, args.data), "stream": stream}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="auto")
     parser.add_argument("--checks", nargs="+", choices=checks, default=list(checks))
+    parser.add_argument("--data", default="glyphs", help="a folder to score, instead of glyphs")
     args = parser.parse_args()
     rerun_as_a_worker()
     device = find_device(args.device)

@@ -16,8 +16,11 @@ from dialtui.runs.serving import serve
 from dialtui.runs.tickets import FORWARDED, Ticket, queue_folder, ticket_path
 from dialtui.runs.workers import Worker, claim, clear_up, is_wanted
 
-# By default idle threads spin a hundred times longer, and starve each other on a busy machine.
-WORKER_ENVIRONMENT = {"GOMP_SPINCOUNT": "3000"}
+WORKER_ENVIRONMENT = {
+    # By default idle threads spin a hundred times longer, and starve each other on a busy machine.
+    "GOMP_SPINCOUNT": "3000",
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # activations in huge pages, where Linux has them
+}
 
 
 class LocalDispatcher:
