@@ -78,5 +78,8 @@ class Decoder(nn.Module):
 def attend(queries: Tensor, keys: Tensor, values: Tensor, context: Points) -> Tensor:
     """Multi-head attention to the context's points."""
     q, k, v = (part.unflatten(-1, (HEADS, -1)).transpose(1, 2) for part in (queries, keys, values))
-    mixed = F.scaled_dot_product_attention(q, k, v, context.present[:, None, None])
+    if q.is_cpu:  # whose bfloat16 kernel takes five times as long
+        q, k, v = q.float(), k.float(), v.float()
+    with torch.autocast("cpu", enabled=False):
+        mixed = F.scaled_dot_product_attention(q, k, v, context.present[:, None, None])
     return mixed.transpose(1, 2).flatten(2)
