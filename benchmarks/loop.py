@@ -1,21 +1,17 @@
 """What the loop costs beside its steps: the test, the live stream, and memory over a long run."""
 
 import argparse
-import os
 import sys
-import tempfile
 import time
 
 import numpy as np
-from rounds import rerun_as_a_worker
+from rounds import as_a_worker
 
 from dialtui.data.library import Library
 from dialtui.engine.fewshot.evaluation import Examiner
-from dialtui.engine.hardware import Hardware, find_device, native_precision
 from dialtui.engine.loop import Loop
 from dialtui.engine.modes import open_mode
 from dialtui.engine.reporter import Reporter
-from dialtui.processes import usable_cores
 from dialtui.runs.planning import make_plan
 from dialtui.spec.preset_files import load_preset
 
@@ -115,12 +111,7 @@ def main():
     parser.add_argument("--checks", nargs="+", choices=checks, default=list(checks))
     parser.add_argument("--data", default="glyphs", help="a folder to score, instead of glyphs")
     args = parser.parse_args()
-    rerun_as_a_worker()
-    device = find_device(args.device)
-    hardware = Hardware(device, native_precision(device), usable_cores())
-    hardware.activate()
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["DIALTUI_HOME"] = home
+    with as_a_worker(args.device) as hardware:
         missed = [checks[name](hardware) for name in args.checks]
     sys.exit(any(missed))
 

@@ -5,16 +5,12 @@ at Table 1's sizes, and extrapolates its training time.
 """
 
 import argparse
-import os
-import tempfile
 from typing import get_args
 
-from rounds import milliseconds_a_step, our_steps, rerun_as_a_worker
+from rounds import as_a_worker, milliseconds_a_step, our_steps
 
 from dialtui.data.library import Library
-from dialtui.engine.hardware import Hardware, find_device, native_precision
 from dialtui.engine.modes import open_mode
-from dialtui.processes import usable_cores
 from dialtui.runs.planning import make_plan
 from dialtui.spec.experiment import Experiment
 from dialtui.spec.methods import METHODS
@@ -76,12 +72,7 @@ def main():
     parser.add_argument("--device", default="auto")
     parser.add_argument("--table1", action="store_true")
     args = parser.parse_args()
-    rerun_as_a_worker()
-    device = find_device(args.device)
-    hardware = Hardware(device, native_precision(device), usable_cores())
-    hardware.activate()
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["DIALTUI_HOME"] = home
+    with as_a_worker(args.device) as hardware:
         (table1 if args.table1 else survey)(hardware)
 
 

@@ -8,21 +8,31 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import contextmanager
 
+from dialtui.engine.hardware import Hardware, find_device, native_precision
+from dialtui.engine.stepper import Stepper
+from dialtui.processes import usable_cores
 from dialtui.runs.dispatcher import WORKER_ENVIRONMENT
 
 
-def rerun_as_a_worker():
-    """With a worker's environment, which libraries read as they load."""
+@contextmanager
+def as_a_worker(device_name):
+    """Its hardware, in a home that is thrown away. Libraries read the environment as they load."""
     if not WORKER_ENVIRONMENT.keys() <= os.environ.keys():
         os.execve(sys.executable, sys.orig_argv, WORKER_ENVIRONMENT | dict(os.environ))
+    device = find_device(device_name)
+    hardware = Hardware(device, native_precision(device), usable_cores())
+    hardware.activate()
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["DIALTUI_HOME"] = home
+        yield hardware
 
 
 def our_steps(mode, device):
     """As the loop takes them, with the draws and the statistics."""
-    from dialtui.engine.stepper import Stepper
-
     stepper, step = Stepper(mode.build(), device), 0
     while True:
         block, outputs = stepper.advance(step, sys.maxsize, 0.25)

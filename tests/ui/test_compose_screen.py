@@ -121,7 +121,12 @@ async def test_every_setting_has_a_field_with_help_that_can_be_found(workbench, 
             fields |= {row.field.key: row.field for row in user.fields}
             await user.go_to("mode")
             await user.press("right")
-        assert FIELDS.keys() - fields.keys() == {"noise", "method.plugins", "train.parent", "train.first_step"}
+        assert FIELDS.keys() - fields.keys() == {
+            "noise",
+            "method.plugins",
+            "train.parent",
+            "train.first_step",
+        }
         assert all(field.schema.description for field in fields.values())
         await user.press("slash", *"train.lr", "enter", "right")
         await user.sees("The learning rate", "0.002")
