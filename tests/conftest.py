@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from builders import wait_until
 from hypothesis import settings
@@ -7,6 +9,8 @@ from dialtui.runs.folder import stored_runs
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# A shell's background job ignores Ctrl+C, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
