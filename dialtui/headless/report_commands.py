@@ -42,11 +42,9 @@ def show_bound(plan: Plan, sigma: float, as_json: bool) -> None:
             "The DIAL paper's bounds are for few-shot runs, and this is regression; "
             "`dialtui report` sets it against the best possible predictor."
         )
-    if len(plan.runs) != 1:
-        raise InputError("That is an experiment of several runs; give one from `dialtui runs`.")
+    run = plan.only_run()
     if not 1e-9 <= sigma <= 1e9:
         raise InputError(f"--sigma cannot be {sigma}; give a positive number such as 0.01.")
-    (run,) = plan.runs
     terms = bound.measured_terms(run, sigma)
     if as_json:
         measured = [term._asdict() for term in terms]

@@ -38,9 +38,7 @@ class Sizes:
 
 
 def measured_terms(run: Run, sigma: float) -> list[Term]:
-    request, metrics = run.request(), run.metrics()
-    if metrics is None or not run.checkpoint_path.exists():
-        raise InputError(f"Run {run.id} is not done; `dialtui resume {run.id}` finishes it.")
+    request, metrics = run.request(), run.final_metrics()
     if not request.spec.method.declaration.is_episodic:
         raise InputError(f"The bounds are for training on episodes, which run {run.id} did not.")
     steps = request.spec.train.first_step + metrics["best_step"]

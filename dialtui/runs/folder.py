@@ -96,6 +96,13 @@ class Run:
     def _damage(self, path: Path) -> InputError:
         return InputError(f"{path} is damaged; `dialtui rm {self.id}` deletes the run.")
 
+    def final_metrics(self) -> dict[str, Any]:
+        """Refuses a run whose tested weights are not there to be used."""
+        metrics = self.metrics()
+        if metrics is None or not self.checkpoint_path.exists():
+            raise InputError(f"Run {self.id} is not done; `dialtui resume {self.id}` finishes it.")
+        return metrics
+
     def snapshot(self) -> dict[str, Any]:
         """The latest of the views that are too bulky for events."""
         return atomic.read_json(self.snapshot_path) or {}

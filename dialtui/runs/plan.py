@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from dialtui.errors import InputError
 from dialtui.runs.folder import Request, Run, Status
 from dialtui.runs.identity import digest
 from dialtui.runs.titles import describe
@@ -49,3 +50,8 @@ class Plan:
     @property
     def runs(self) -> list[Run]:
         return [entry.run for entry in self.distinct if entry.run]
+
+    def only_run(self) -> Run:
+        if len(self.runs) != 1:
+            raise InputError("That is an experiment of several runs; give one from `dialtui runs`.")
+        return self.runs[0]

@@ -52,7 +52,7 @@ class LabelMemory(nn.Module):
 def wrong_share(logits: Tensor, labels: Tensor) -> Tensor:
     """A right label is hardly ever in the lower half of the ranking, and a wrong one half the time.
 
-    That holds however accurate the net is, so the estimate does not feed on its own relabelling.
+    That needs only a net that ranks the true class high, not one that puts it first.
     """
     count = logits.shape[1]
     above = (logits > logits.gather(1, labels[:, None])).sum(1)
