@@ -26,9 +26,8 @@ class Adam(nn.Module):
         self._betas, self._weight_decay = betas, weight_decay
         self._decoupled, self._clip = decoupled, clip
         for number, parameter in enumerate(self._trained):
-            self.register_buffer(f"mean{number}", torch.zeros_like(parameter))
-            self.register_buffer(f"square{number}", torch.zeros_like(parameter))
-            self.register_buffer(f"count{number}", torch.zeros(()))
+            for name, state in self._kept_for(parameter).items():
+                self.register_buffer(f"{name}{number}", state)
 
     def descend(self, loss: Tensor, lr: Tensor | float) -> None:
         """One update of its own parameters, and of no others that the loss depends on."""
@@ -44,6 +43,10 @@ class Adam(nn.Module):
                 norm = nn.utils.get_total_norm(gradients, foreach=True)
                 gradients = list(torch._foreach_mul(gradients, (self._clip / norm).clamp(max=1)))
             self._update(range(len(gradients)), gradients, lr)
+
+    def _kept_for(self, parameter: Tensor) -> dict[str, Tensor]:
+        mean, square = torch.zeros_like(parameter), torch.zeros_like(parameter)
+        return {"mean": mean, "square": square, "count": torch.zeros(())}
 
     def _update(self, numbers: Sequence[int], gradients: list[Tensor], lr: Tensor | float) -> None:
         means, squares, counts = (

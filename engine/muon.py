@@ -20,6 +20,10 @@ class Muon(Adam):
 
     momentum = 0.95
 
+    def _kept_for(self, parameter: Tensor) -> dict[str, Tensor]:
+        kept = super()._kept_for(parameter)
+        return {"mean": kept["mean"]} if self._is_hidden(parameter.shape) else kept
+
     def _is_hidden(self, shape: torch.Size) -> bool:
         return len(shape) > 1 and min(shape[:2]) >= _NARROWEST
 

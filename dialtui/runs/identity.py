@@ -9,7 +9,7 @@ from dialtui.spec.settings import flatten, nest
 
 # Raise it when equal settings and data would give another result, as when a default changes.
 # tests/training/test_golden.py tells.
-RESULTS_REVISION = 1
+RESULTS_REVISION = 2
 
 
 def run_id(spec: RunSpec, fingerprints: dict[str, str]) -> str:

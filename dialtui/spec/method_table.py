@@ -80,14 +80,18 @@ class Method(Section):
     """The share of training in which FSR weights all queries alike."""
     batch: int = Field(128, ge=2, le=20_000)
     """Images in a step."""
-    relabel: bool = True
-    """Estimate the share of wrong labels, and train on each image's likely class instead."""
+    reweigh: bool = True
+    """Estimate the share of wrong labels, and weigh each by the chance that it is right."""
     scale: float = Field(8, gt=0, le=1000)
     """Cosines are multiplied by this to give logits."""
     deep_loss: float = Field(0.5, ge=0, le=100)
     """The weight of a second classifier, on the block before the last."""
     pyramid: bool = True
     """Tell new classes apart by the last three blocks' features, instead of the last one's."""
+    likeness: float = Field(0.7, ge=0, le=100)
+    """The weight, beside those features, of an image's cosines to the training classes."""
+    test_shift: float = Field(0.0625, ge=0, le=0.5)
+    """Average an image's features with those of copies moved each way by this share of its side."""
     muon: bool = True
     """Move convolutions by orthogonalised steps, instead of by AdamW."""
     inner_steps: int = Field(5, ge=1, le=1000)

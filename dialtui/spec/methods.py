@@ -73,11 +73,21 @@ METHODS = {
     "dial-plus": MethodDeclaration(
         title="DIAL+",
         target=f"{_METHODS}.dial_plus:DialPlus",
-        settings=("batch", "relabel", "scale", "deep_loss", "pyramid", "muon"),
+        settings=(
+            "batch",
+            "reweigh",
+            "scale",
+            "deep_loss",
+            "pyramid",
+            "likeness",
+            "test_shift",
+            "muon",
+        ),
         defaults={
             "train.lr": 0.02,
             "train.lr_ramp": 0.05,
             "train.decay": "linear",
+            "eval.validations": 4,  # each shows the net an image six times
             "views.crop": 0.8,
             "views.shift": 0.0625,
             "views.jitter": 0,
@@ -105,6 +115,8 @@ BACKBONES = {
     "resnet18": Declaration(title="ResNet-18", target=f"{_BACKBONES}:resnet18"),
 }
 TIMM = "timm:"
+MODEL_FILES = ("config.json", "model.safetensors")  # no pickle is ever read
+LEAST_MODEL_SIDE = 112  # smaller images are enlarged, or a model would see only a few patches
 PRETRAINED = Declaration(
     title="timm:NAME",
     target="dialtui.engine.fewshot.pretrained_backbone:pretrained",

@@ -8,6 +8,8 @@ _REMEMBERED = 8  # classes for each image, so that memory does not grow with the
 _FADING = 0.5  # at each meeting
 _RATE_SMOOTHING = 0.02
 _RATES = (1e-4, 0.7)
+# Scaled cosines are less sure than they could be. At 2, hard images would pass for wrong ones.
+_SHARPNESS = 1.4
 
 
 class LabelMemory(nn.Module):
@@ -24,16 +26,16 @@ class LabelMemory(nn.Module):
         self.register_buffer("votes", torch.zeros(shape))
         self.register_buffer("rest", torch.zeros(images, 1))
 
-    def mend(self, rows: Tensor, labels: Tensor, logits: Tensor, trust: Tensor) -> Tensor:
-        """Each image's posterior over its true class [image, class], by Bayes' rule."""
+    def weigh(self, rows: Tensor, labels: Tensor, logits: Tensor, trust: Tensor) -> Tensor:
+        """The chance that each label is right, by Bayes' rule."""
         count = logits.shape[1]
         self.rate.lerp_(wrong_share(logits, labels), _RATE_SMOOTHING)
         rate = (trust * self.rate).clamp(_RATES[0], _RATES[1] * (1 - 1 / count))
         is_given = labels[:, None] == torch.arange(count, device=labels.device)
-        # Votes are never sharpened: the net would then talk itself into a single class.
         votes = logits.softmax(1) + _FADING * self._recall(rows, count)
         self._remember(rows, votes, is_given)
-        return F.normalize(votes * torch.where(is_given, 1 - rate, rate / (count - 1)), p=1)
+        joint = votes**_SHARPNESS * torch.where(is_given, 1 - rate, rate / (count - 1))
+        return (F.normalize(joint, p=1) * is_given).sum(1)
 
     def _recall(self, rows: Tensor, count: int) -> Tensor:
         return (

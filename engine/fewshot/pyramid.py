@@ -1,6 +1,7 @@
 """Features for new classes from several depths of a net, centred on those of its training images.
 
-The last block is shaped by the training classes most. Earlier ones keep what it throws away.
+The last block is shaped by the training classes most. Earlier ones keep what it throws away. With
+a single example of a class, it also helps to know which training classes that looks like.
 """
 
 from collections.abc import Callable, Iterable
@@ -12,8 +13,11 @@ from torch import Tensor, nn
 
 from dialtui.engine.fewshot.backbones import Backbone
 from dialtui.engine.fewshot.protonet import NearestPrototype
+from dialtui.engine.fewshot.views import fixed_views
+from dialtui.spec.schema import RunSpec
 
-_WEIGHTS = (0.5, 0.6, 1)  # of the stages
+_WEIGHTS = (0.7, 0.8, 1)  # of the stages
+_ENOUGH_CLASSES = 64  # likeness to fewer says less, and counts for less
 
 
 class Stage(nn.Module):
@@ -42,34 +46,45 @@ class Stage(nn.Module):
 
 
 class Pyramid(nn.Module):
-    def __init__(self, widths: list[int], takes_roots: bool, mirrors: bool) -> None:
-        """Of a net's last stages, as many as there are widths."""
+    class_axes: Tensor  # distances along them are those between cosines to all training classes
+    say: Tensor  # their weight; as state, since a model is loaded without its data
+
+    def __init__(self, spec: RunSpec, widths: list[int], classes: int, is_built_in: bool) -> None:
         super().__init__()
-        self._takes_roots, self._mirrors = takes_roots, mirrors
+        settings, self._is_built_in = spec.method, is_built_in
+        widths = widths if settings.pyramid else widths[-1:]
+        self._mirrors = bool(spec.views.flip)
+        # Other backbones are dear to run, and care little where in the image a thing lies.
+        self._shift = settings.test_shift * is_built_in
         self._stages = [
             Stage(width, weight, whitens=weight < 1)
             for width, weight in zip(widths, _WEIGHTS[-len(widths) :], strict=True)
         ]
         self.stages = nn.ModuleList(self._stages)
+        self.register_buffer("class_axes", torch.zeros(min(classes, widths[-1]), widths[-1]))
+        say = settings.likeness * min(1, classes / _ENOUGH_CLASSES) ** 0.5
+        self.register_buffer("say", torch.tensor(float(say)))
 
     @torch.no_grad()
-    def fit(self, net: Backbone, batches: Iterable[Tensor]) -> None:
+    def fit(self, net: Backbone, batches: Iterable[Tensor], class_weights: Tensor) -> None:
         net.eval()
         units = [self._units(net, images) for images in batches]
         net.train()
         for stage, parts in zip(self._stages, zip(*units, strict=True), strict=True):
             stage.fit(torch.cat(parts))
+        self.class_axes.copy_(torch.linalg.qr(F.normalize(class_weights), "r").R)
 
     def forward(self, net: Backbone, images: Tensor) -> Tensor:
         units = zip(self._stages, self._units(net, images), strict=True)
-        return torch.cat([stage(part) for stage, part in units], 1)
+        parts = [stage(part) for stage, part in units]
+        return torch.cat([*parts, self.say * F.normalize(parts[-1] @ self.class_axes.T)], 1)
 
     def _units(self, net: Backbone, images: Tensor) -> list[Tensor]:
-        views = [images, images.flip(2)] if self._mirrors else [images]
+        views = fixed_views(images, self._mirrors, self._shift)
         stages = zip(*(net.stages(view)[-len(self._stages) :] for view in views), strict=True)
+        sums = (torch.stack(stage).sum(0) for stage in stages)
         # A root keeps a few strong responses from deciding every distance.
-        tamed = (x.relu().sqrt() if self._takes_roots else x for x in map(torch.stack, stages))
-        return [F.normalize(x.sum(0)) for x in tamed]
+        return [F.normalize(x.relu().sqrt() if self._is_built_in else x) for x in sums]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,9 @@
 """Augmented views: the host draws nine numbers a view, and the device makes all views at once."""
 
+from collections.abc import Iterator
+
 import numpy as np
+import torch
 import torch.nn.functional as F
 from numpy.typing import NDArray
 from torch import Tensor
@@ -39,6 +42,17 @@ def make_views(images: Tensor, numbers: Tensor) -> Tensor:
     pixels = _grey(pixels).mean((2, 3), keepdim=True).lerp(pixels, contrast).clamp_(0, 255)
     pixels = _grey(pixels).lerp(pixels, saturation).clamp_(0, 255)
     return pixels.permute(0, 2, 3, 1).reshape(shape)
+
+
+def fixed_views(images: Tensor, mirrors: bool, shift: float) -> Iterator[Tensor]:
+    """[n, side, side, 3] and their mirrors: as they are, and moved each way along the diagonal."""
+    side = images.shape[1]
+    pixels = round(shift * side)
+    for image in [images, images.flip(2)] if mirrors else [images]:
+        yield image
+        for move in (-pixels, pixels) if pixels else ():
+            places = (torch.arange(side, device=images.device) + move).clamp(0, side - 1)
+            yield image[:, places[:, None], places]
 
 
 def _grey(pixels: Tensor) -> Tensor:

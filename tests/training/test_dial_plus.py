@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 import torch
+import torch.nn.functional as F
 from builders import write_dataset
 from engine_builders import mode_of, train
 
 from dialtui.engine.contract import Block
 from dialtui.engine.fewshot.label_memory import LabelMemory, wrong_share
+from dialtui.engine.fewshot.views import fixed_views
 
 
 def plus(settings=None):
@@ -30,12 +32,12 @@ def test_the_share_of_wrong_labels_is_found_even_where_the_top_class_is_often_wr
 
 def test_a_label_is_weighed_against_the_remembered_predictions_by_bayes_rule():
     memory, row, label = LabelMemory(5, 3), torch.tensor([4]), torch.tensor([0])
-    untrusted = memory.mend(row, label, torch.tensor([[0.2, 0.2, 0.6]]).log(), torch.tensor(0.0))
-    assert untrusted[0].tolist() == pytest.approx([1, 0, 0], abs=1e-3)
+    untrusted = memory.weigh(row, label, torch.tensor([[0.2, 0.2, 0.6]]).log(), torch.tensor(0.0))
+    assert untrusted.item() == pytest.approx(1, abs=1e-3)
     memory.rate.fill_(0.4 / 0.98)  # which this batch, with no label ranked last, brings to 0.4
-    mended = memory.mend(row, label, torch.tensor([[0.3, 0.1, 0.6]]).log(), torch.tensor(1.0))
-    weights = np.array([0.4, 0.2, 0.9]) * [0.6, 0.2, 0.2]
-    assert mended[0].tolist() == pytest.approx(weights / weights.sum(), abs=1e-5)
+    right = memory.weigh(row, label, torch.tensor([[0.3, 0.1, 0.6]]).log(), torch.tensor(1.0))
+    weights = np.array([0.4, 0.2, 0.9]) ** 1.4 * [0.6, 0.2, 0.2]
+    assert right.item() == pytest.approx(weights[0] / weights.sum(), abs=1e-5)
 
 
 def test_it_finds_the_injected_noise_without_being_told_of_it(tmp_path):
@@ -63,7 +65,24 @@ def test_an_image_is_described_alone_and_like_its_mirror_unless_it_is_a_characte
     for flip in (True, None):
         method = plus({"views.flip": flip, "method.backbone": backbone, "method.batch": 4}).build()
         train(method, 1)
-        method.pyramid.fit(method.net, [images, images // 2])
+        method.pyramid.fit(method.net, [images, images // 2], method.heads[-1].weight)
         features = method.predictor().features
         torch.testing.assert_close(features(images)[:1], features(images[:1]), atol=1e-3, rtol=0)
         assert torch.allclose(features(images), features(images.flip(2)), atol=1e-5) == bool(flip)
+
+
+def test_fixed_views_move_an_image_along_both_diagonals():
+    image = torch.zeros(1, 16, 16, 3)
+    image[0, 5, 4] = 1
+    places = [view[0, ..., 0].nonzero()[0].tolist() for view in fixed_views(image, True, 1 / 8)]
+    assert places == [[5, 4], [7, 6], [3, 2], [5, 11], [7, 13], [3, 9]]
+    assert len(list(fixed_views(image, False, 0))) == 1
+
+
+def test_likeness_compares_images_by_their_cosines_to_the_training_classes():
+    method = plus({"method.pyramid": False, "method.likeness": 2}).build()
+    images = torch.randint(256, (6, 28, 28, 3), generator=torch.Generator().manual_seed(0))
+    method.pyramid.fit(method.net, [images], method.heads[-1].weight)
+    own, likeness = method.predictor().features(images).split(method.net.width, 1)
+    cosines = 2 * F.normalize(method.heads[-1](own)).detach()
+    torch.testing.assert_close(likeness @ likeness.T, cosines @ cosines.T, atol=1e-4, rtol=0)

@@ -39,8 +39,11 @@ def _regression(variants: list[PlannedRun]) -> str:
 
 def _fewshot(variants: list[Method]) -> str:
     method, loss = variants[0], "primary"
-    if method.reads("relabel"):
-        return "loss = cross-entropy over all classes" + ", of mended labels" * method.relabel
+    if method.reads("reweigh"):
+        return (
+            "loss = cross-entropy over all classes"
+            + ", weighed by trust in each label" * method.reweigh
+        )
     if method.reads("alpha1"):
         terms = {
             "primary": _shared([m.alpha1 for m in variants], "α1"),

@@ -1,4 +1,4 @@
-"""DIAL+, our own method: a cosine classifier over all training classes that mends its own labels.
+"""DIAL+, our own method: a cosine classifier over all training classes that doubts its labels.
 
 Every image meets every class, so a wrong label stands out far more than in a 5-way episode. The
 classifier is then put aside, and new classes are told apart by their mean features.
@@ -25,7 +25,7 @@ from dialtui.streams import stream
 
 _WEIGHT_DECAY = 0.05
 _TYPICAL_IMAGES = 2000  # on which features are centred
-_MENDING_RAMP = 0.15  # of training; before that, the net's doubts say little about the labels
+_DOUBT_RAMP = 0.15  # of training; before that, the net's doubts say little about the labels
 
 
 class Cosine(nn.Linear):
@@ -48,8 +48,7 @@ class DialPlus(Method):
         widths = self.net.stage_widths
         self.heads = nn.ModuleList(Cosine(w, classes, self.settings.scale) for w in widths[-2:])
         self.memory = LabelMemory(len(labels), classes)
-        described = widths if self.settings.pyramid else widths[-1:]
-        self.pyramid = Pyramid(described, is_built_in, mirrors=bool(self.spec.views.flip))
+        self.pyramid = Pyramid(self.spec, widths, classes, is_built_in)
         # Only in the built-in backbones is every convolution followed by a norm.
         optimiser = SphericalMuon if is_built_in and self.settings.muon else Adam
         self.optimiser = optimiser(self.parameters(), weight_decay=_WEIGHT_DECAY, decoupled=True)
@@ -57,7 +56,7 @@ class DialPlus(Method):
     def draw(self, block: Block) -> Draws:
         labels = self._primary.labels(block)
         rows = self._rows(np.flatnonzero(labels != ABSENT), block)
-        trust = np.minimum(1, block.progress / _MENDING_RAMP + bool(block.origin))
+        trust = np.minimum(1, block.progress / _DOUBT_RAMP + bool(block.origin))
         return super().draw(block) | {
             "images": self._primary.pool.per_step(rows),
             "views": draw_views(block.random("primary views"), rows.shape, self.spec.views),
@@ -69,24 +68,26 @@ class DialPlus(Method):
     def step(self, batch: Batch) -> Outputs:
         stages = self.net.stages(make_views(batch["images"], batch["views"]))
         logits, labels = self.heads[-1](stages[-1]), batch["labels"]
-        mended = self.memory.mend(batch["query_rows"][0], labels, logits.detach(), batch["trust"])
-        targets = mended if self.settings.relabel else labels
-        loss = F.cross_entropy(logits, targets)
+        right = self.memory.weigh(batch["query_rows"][0], labels, logits.detach(), batch["trust"])
+        losses = given = F.cross_entropy(logits, labels, reduction="none")
         if len(stages) > 1:  # the block before the last learns to classify too
-            centred = F.batch_norm(stages[-2], None, None, training=True)
-            loss = loss + self.settings.deep_loss * F.cross_entropy(self.heads[0](centred), targets)
+            early = self.heads[0](F.batch_norm(stages[-2], None, None, training=True))
+            losses = given + self.settings.deep_loss * F.cross_entropy(
+                early, labels, reduction="none"
+            )
+        # A doubted image gets no other label: the net's own guesses would only confirm themselves.
+        loss = (right * losses if self.settings.reweigh else losses).mean()
         self.optimiser.descend(loss, batch["lr"])
 
-        given = F.cross_entropy(logits, labels, reduction="none")[None]
-        kept = (mended.gather(1, labels[:, None]).T >= 0.5) if self.settings.relabel else None
+        kept = right[None] >= 0.5 if self.settings.reweigh else None
         series = {"loss/total": loss, "cleansing/estimate": self.memory.rate}
-        return series | per_query(batch, given, kept)
+        return series | per_query(batch, given[None], kept)
 
     def settle(self) -> None:
         pool = self._primary.pool
         sample = stream(self.spec.seed, "typical images").permutation(len(pool))[:_TYPICAL_IMAGES]
         parts = np.array_split(sample, -(-len(sample) // self._batch))
-        self.pyramid.fit(self.net, map(pool.take, parts))
+        self.pyramid.fit(self.net, map(pool.take, parts), self.heads[-1].get_parameter("weight"))
 
     def predictor(self) -> Predictor:
         return PyramidPrototypes(self.net, PROTOTYPES[self.spec.eval.prototype], self.pyramid)
