@@ -33,9 +33,9 @@ from dialtui.runs import control, history
 from dialtui.runs.estimate import machine_pace
 from dialtui.runs.events import EventWriter
 from dialtui.runs.folder import Run
+from dialtui.runs.placement import Placement
 from dialtui.runs.plan import Plan
 from dialtui.runs.planning import make_plan
-from dialtui.runs.tickets import Placement
 from dialtui.spec.preset_files import load_preset
 
 PATIENCE_SECONDS = 120

@@ -23,9 +23,8 @@ from dialtui.runs.events import EventReader
 from dialtui.runs.folder import Run as Folder
 from dialtui.runs.plan import Plan
 from dialtui.spec.experiment import Experiment
-from dialtui.spec.plugins import add_plugin
+from dialtui.spec.named_plugins import offer_plugins, with_plugins
 from dialtui.spec.preset_files import load_preset
-from dialtui.spec.settings import PLUGINS, offer
 
 __all__ = ["InputError", "Results", "Run", "load", "run"]
 
@@ -93,12 +92,8 @@ def run(
 ) -> Results:
     """As the command line does. An interrupt stops the runs, and the same call resumes them."""
     placement = choose_placement(device, jobs, cluster)
-    added = [add_plugin(Path(path)) for path in plugins]
-    for plugin in added:
-        offer(plugin)
-    experiment = load_preset(str(preset)) if preset else Experiment()
-    if added:
-        experiment = experiment.set(PLUGINS, [plugin.digest for plugin in added])
+    digests = offer_plugins(map(Path, plugins))
+    experiment = with_plugins(load_preset(str(preset)) if preset else Experiment(), digests)
     for key, values in (sweep or {}).items():
         experiment = experiment.sweep(key, _plain(values))
     for key, value in (set or {}).items():

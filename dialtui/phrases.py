@@ -38,3 +38,13 @@ def roughly(seconds: float) -> str:
 def printable(text: str) -> str:
     """Users' text without the characters that would command a terminal or fail to encode."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)
+
+
+def first_line(error: BaseException) -> str:
+    """Of a library's message, to go inside a sentence."""
+    return str(error).strip().partition("\n")[0].rstrip(".:") or type(error).__name__
+
+
+def last_line(log: str) -> str:
+    """Where a process that has failed gives the cause."""
+    return log.strip().rpartition("\n")[2]

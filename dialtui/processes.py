@@ -9,6 +9,7 @@ import psutil
 
 from dialtui import cgroups
 from dialtui.errors import InputError
+from dialtui.phrases import last_line
 
 
 def module_command(module: str, *arguments: object, python: str = sys.executable) -> list[str]:
@@ -21,7 +22,7 @@ def ask_module(module: str, *arguments: object) -> Any:
     command = module_command(module, *arguments)
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if done.returncode:
-        last_words = done.stderr.strip().rpartition("\n")[2]
+        last_words = last_line(done.stderr)
         raise InputError(last_words or f"{module} ended with status {done.returncode}.")
     return json.loads(done.stdout.splitlines()[-1])
 

@@ -11,7 +11,7 @@ from rich.style import Style
 from textual.strip import Strip
 
 from dialtui.data.forms.glyphs import fonts_folder
-from dialtui.runs.tickets import Placement
+from dialtui.runs.placement import Placement
 from dialtui.spec.preset_files import load_preset
 from dialtui.ui.app import Workbench
 

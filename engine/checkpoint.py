@@ -10,8 +10,11 @@ from torch import Tensor, nn
 
 from dialtui import atomic
 from dialtui.engine.adam import Adam
+from dialtui.errors import InputError
+from dialtui.runs.folder import Run
 
 Tensors = dict[str, Tensor]
+DAMAGE = (safetensors.SafetensorError, ValueError, TypeError, KeyError)  # what loading then raises
 
 
 @dataclass
@@ -52,6 +55,23 @@ def load_checkpoint(path: Path) -> tuple[Position, dict[str, Tensors]]:
     if position.best_step is not None:
         parts["best"] = parts["last"] | parts.get("best", {})
     return position, parts
+
+
+def load_tested(run: Run, state: Tensors) -> None:
+    """Fill the tensors from a finished run's. Some are sized by its data, so shapes follow too."""
+    try:
+        best = load_checkpoint(run.checkpoint_path)[1]["best"]
+    except DAMAGE:
+        raise run.damage(run.checkpoint_path) from None
+    if not state.keys() <= best.keys():
+        raise InputError(
+            f"The weights of run {run.id} do not fit this version's method; use the version of "
+            "dialtui that trained it, or train it anew."
+        )
+    for name, tensor in state.items():
+        if tensor.shape != best[name].shape:
+            tensor.data = tensor.new_empty(best[name].shape)
+        tensor.data.copy_(best[name])
 
 
 def without_optimisers(method: nn.Module, state: Tensors) -> Tensors:

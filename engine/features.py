@@ -14,9 +14,8 @@ import torch
 from torch import Tensor
 
 from dialtui.engine.fewshot.trained import TrainedFeatures
-from dialtui.engine.hardware import Hardware, find_device, native_precision
+from dialtui.engine.hardware import Hardware, find_device, native_hardware
 from dialtui.errors import InputError
-from dialtui.processes import usable_cores
 from dialtui.runs.folder import Run
 from dialtui.spec.methods import TIMM
 
@@ -42,8 +41,7 @@ def serve(model: str, device_name: str) -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not come between the replies
     device = find_device(device_name)
-    threads = min(usable_cores(), torch.get_num_threads())
-    hardware = Hardware(device, native_precision(device), threads)
+    hardware = native_hardware(device)
     hardware.activate()
 
     def receive() -> Tensor:

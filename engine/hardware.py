@@ -11,6 +11,7 @@ import torch
 
 from dialtui.errors import InputError
 from dialtui.phrases import counted
+from dialtui.processes import usable_cores
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
@@ -77,6 +78,11 @@ def native_precision(device: torch.device) -> str:
     else:
         native = torch.cpu._is_avx512_bf16_supported()
     return "bfloat16" if native else "float32"
+
+
+def native_hardware(device: torch.device) -> Hardware:
+    """For work outside the queue, which has the machine to itself."""
+    return Hardware(device, native_precision(device), min(usable_cores(), torch.get_num_threads()))
 
 
 if __name__ == "__main__":

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 from PIL import Image
-from safetensors import SafetensorError
 
 from dialtui import atomic
 from dialtui.engine.checkpoint import (
+    DAMAGE,
     Position,
     Tensors,
     load_checkpoint,
@@ -25,7 +25,7 @@ from dialtui.engine.reporter import Reporter, Stopped
 from dialtui.engine.stepper import Stepper
 from dialtui.runs.events import EventWriter
 from dialtui.runs.folder import Run
-from dialtui.runs.tickets import checkpoint_seconds
+from dialtui.runs.placement import checkpoint_seconds
 
 EVENT_SECONDS = 0.25
 MOST_INSPECTIONS = 100
@@ -138,7 +138,7 @@ class Loop:
         while run.checkpoint_path.exists():
             try:
                 self._position, parts = load_checkpoint(run.checkpoint_path)
-            except (SafetensorError, ValueError, TypeError, KeyError) as error:
+            except DAMAGE as error:
                 print(f"The checkpoint is damaged ({error}), so it is given up.", flush=True)
                 if run.previous_path.exists() and not run.previous_path.samefile(
                     run.checkpoint_path

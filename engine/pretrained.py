@@ -12,9 +12,9 @@ from torch import Tensor, nn
 
 from dialtui.errors import InputError
 from dialtui.models.weights import configuration, weights_folder
-from dialtui.phrases import nearest
+from dialtui.phrases import first_line, nearest
+from dialtui.spec.methods import LEAST_MODEL_SIDE
 
-_LEAST_SIDE = 112  # smaller images are enlarged, or a model would see only a few patches
 _RESIZABLE = ["vision_transformer", "deit"]  # timm resamples their position embeddings
 
 
@@ -31,7 +31,7 @@ class Pretrained(nn.Module):
         super().__init__()
         folder = weights_folder(name, repository_of)
         architecture, own_side, is_fixed = configuration(folder)
-        self.side = max(side, min(own_side, _LEAST_SIDE))  # what the model is shown
+        self.side = max(side, min(own_side, LEAST_MODEL_SIDE))  # what the model is shown
         size = None
         patch = re.search(r"patch(\d+)", architecture)
         if patch and timm.models.is_model_in_modules(architecture, _RESIZABLE):
@@ -50,8 +50,9 @@ class Pretrained(nn.Module):
             with torch.no_grad():
                 self.width: int = self(torch.zeros(1, side, side, 3)).shape[1]
         except Exception as error:  # each architecture and file format has its own
-            cause = str(error).partition("\n")[0]
-            raise InputError(f"timm cannot load {folder} ({cause}); check its files.") from None
+            raise InputError(
+                f"timm cannot load {folder} ({first_line(error)}); check its files."
+            ) from None
 
     def forward(self, images: Tensor) -> Tensor:
         pixels = images.float().permute(0, 3, 1, 2)

@@ -11,7 +11,7 @@ from dialtui.engine.hardware import Hardware, find_device, native_precision
 from dialtui.processes import usable_cores
 from dialtui.runs.folder import Run
 from dialtui.runs.identity import RESULTS_REVISION
-from dialtui.runs.tickets import HOST
+from dialtui.runs.placement import HOST
 
 
 def pin_hardware(run: Run, device_name: str, threads: int) -> Hardware:

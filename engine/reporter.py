@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from dialtui.runs.folder import Run, State
-from dialtui.runs.tickets import HOST
+from dialtui.runs.placement import HOST
 
 HEARTBEAT_SECONDS = 0.5
 

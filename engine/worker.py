@@ -17,6 +17,7 @@ from dialtui.engine.modes import open_mode
 from dialtui.engine.provenance import pin_hardware
 from dialtui.engine.reporter import Reporter, Stopped
 from dialtui.errors import InputError
+from dialtui.phrases import first_line
 from dialtui.runs import causes
 from dialtui.runs.folder import Request, Run
 
@@ -65,8 +66,7 @@ def _cause(error: Exception, run: Run, request: Request) -> str:
         return causes.out_of_memory(request.spec)
     if isinstance(error, OSError):
         return causes.of_system(error, request.spec)
-    first_line = str(error).partition("\n")[0]
-    return f"{type(error).__name__}: {first_line}; see {run.log_path}."
+    return f"{type(error).__name__}: {first_line(error)}; see {run.log_path}."
 
 
 if __name__ == "__main__":

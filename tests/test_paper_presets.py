@@ -13,8 +13,8 @@ from dialtui.data.noise.quota import quota
 from dialtui.errors import InputError
 from dialtui.report.results import make_report
 from dialtui.runs.estimate import Pace, seconds_left
+from dialtui.runs.placement import Placement
 from dialtui.runs.planning import make_plan
-from dialtui.runs.tickets import Placement
 from dialtui.spec.assignments import apply_assignments
 from dialtui.spec.preset_files import load_preset, shipped_presets
 

@@ -128,7 +128,7 @@ def runs(as_json: Json = False) -> None:
 def attach(id: Id, headless: Headless = False, as_json: Json = False) -> None:
     """Watch runs. Leaving does not stop them."""
     from dialtui.runs import history
-    from dialtui.runs.tickets import Placement
+    from dialtui.runs.placement import Placement
 
     plan = history.find(id)
     if headless or as_json or not has_terminal():

@@ -6,12 +6,13 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from dialtui.cli.options import Json
+
 app = typer.Typer(
     help="List, add, fetch and check datasets.", no_args_is_help=True, rich_markup_mode=None
 )
 
 Name = Annotated[str, Argument(metavar="NAME")]
-Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 
 
 @app.command("list")

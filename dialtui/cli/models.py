@@ -47,7 +47,7 @@ def audit(
     found = model_commands.audit(model, data, csv, html, device)
     if review:
         from dialtui.models.review import Review
-        from dialtui.runs.tickets import Placement
+        from dialtui.runs.placement import Placement
         from dialtui.ui.app import run_workbench
 
         run_workbench(None, Placement(), review=Review(found))

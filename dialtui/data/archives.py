@@ -16,6 +16,7 @@ from dialtui.data.walk import signature
 from dialtui.errors import InputError
 from dialtui.home import cache
 from dialtui.locks import locked
+from dialtui.phrases import first_line
 
 if TYPE_CHECKING or sys.version_info >= (3, 11, 4):
     import tarfile
@@ -41,7 +42,7 @@ def unpack(archive: Path, folder: Path) -> None:
             f"Names in {archive} are not UTF-8; unpack it, and give the folder."
         ) from None
     except _DAMAGE as error:
-        cause = str(error).partition("\n")[0].rstrip(":")
+        cause = first_line(error)
         raise InputError(f"Cannot unpack {archive} ({cause}); get the file again.") from None
 
 

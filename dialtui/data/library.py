@@ -3,7 +3,6 @@
 import functools
 import hashlib
 import operator
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,8 +19,8 @@ from dialtui.data.regression.inputs import RegressionInputs
 from dialtui.data.regression.series import read_series, split_series
 from dialtui.data.source import find_source
 from dialtui.errors import InputError, blaming
-from dialtui.phrases import counted, some_of
-from dialtui.spec.methods import TIMM
+from dialtui.phrases import counted
+from dialtui.spec.methods import MODEL_FILES, TIMM
 from dialtui.spec.references import split_reference
 from dialtui.spec.schema import RunSpec, as_list
 
@@ -65,7 +64,8 @@ class Library:
         noisy = self._noisy(spec, train)
         used = [*sources.used, *noisy.sources.used]
         _check_after_noise(noisy.train, spec)
-        notes = [*_unreadable(used), *notes, *val_notes, *test_notes, *noisy.sources.notes]
+        skipped = [note for dataset in dict.fromkeys(used) for note in dataset.pack.notes]
+        notes = [*skipped, *notes, *val_notes, *test_notes, *noisy.sources.notes]
         gaps = [dataset.gap for dataset in dict.fromkeys(used) if dataset.gap]
         notes += [*look_alikes(train.classes, test.classes), *gaps]
         notes += filter(None, (sources.dataset(spec.data.primary).division, evaluated.division))
@@ -136,7 +136,7 @@ def local_weights(backbone: str) -> str | None:
         return None
     digests = []
     with blaming("method.backbone"):
-        for name in ("config.json", "model.safetensors"):
+        for name in MODEL_FILES:
             with (folder / name).open("rb") as file:
                 digests.append(hashlib.file_digest(file, "sha256").hexdigest())
     return "".join(digests)
@@ -160,9 +160,3 @@ def _check_after_noise(train: TrainingSet, spec: RunSpec) -> None:
             f'{spec.episode.ways}-way episode; lower it, or use kind = "exchange".',
             "noise",
         )
-
-
-def _unreadable(datasets: list[Dataset]) -> Iterator[str]:
-    for dataset in dict.fromkeys(datasets):
-        if paths := [entry["path"] for entry in dataset.pack.skipped]:
-            yield f"Skipped {counted(len(paths), 'unusable file')}: {some_of(paths, 10)}."

@@ -21,6 +21,7 @@ from dialtui.data.walk import signature
 from dialtui.errors import InputError
 from dialtui.home import cache
 from dialtui.locks import locked
+from dialtui.phrases import counted, last_line, some_of
 from dialtui.processes import module_command
 
 REVISION = 2  # raise it when the same files would give another pack
@@ -65,6 +66,13 @@ class Pack:
     @cached_property
     def names(self) -> list[str]:
         return json.loads(b"[%b]" % self.name_lines.tobytes().rstrip().replace(b"\n", b","))
+
+    @property
+    def notes(self) -> list[str]:
+        found = [f"{entry['path']} ({entry['reason']})" for entry in self.skipped]
+        return [f"Skipped {counted(len(found), 'unusable file')}: {some_of(found, 10)}."] * bool(
+            found
+        )
 
     def turned(self, turns: int) -> Self:
         """A view, which copies no pixels."""
@@ -135,6 +143,6 @@ def _run_packer(
                 progress(f"Preparing {source.name}", report["done"], report["total"])
         if packer.returncode:
             log.seek(0)
-            last_words = log.read().decode(errors="replace").strip().rpartition("\n")[2]
+            last_words = last_line(log.read().decode(errors="replace"))
             cause = last_words or f"ended by signal {-packer.returncode}, perhaps for memory"
             raise InputError(f"Cannot prepare {source.name} ({cause}).")

@@ -1,4 +1,4 @@
-"""CSV files as people and spreadsheets save them."""
+"""Reading CSV files as people and spreadsheets save them."""
 
 import csv
 import io
@@ -15,7 +15,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialtui.errors import InputError
-from dialtui.phrases import printable
 
 MOST_BYTES = 500_000_000
 LARGEST_NUMBER = 1e100
@@ -127,20 +126,6 @@ def read_numbers(
             "write numbers with a decimal point and no other mark, and commas between them."
         )
     return np.frombuffer(numbers).reshape(-1, len(names)), kept
-
-
-def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_inert, row) for row in rows)
-    return text.getvalue()
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet would run some text as a formula."""
-    if not isinstance(cell, str):
-        return cell
-    text = printable(cell)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def _number(cell: str, line: int, path: Path, marks: dict[str, tuple[int, str]]) -> float:

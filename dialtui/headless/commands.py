@@ -11,8 +11,8 @@ from dialtui.headless.preparing import announce, fallback_of, prepare, with_down
 from dialtui.phrases import counted
 from dialtui.runs import control
 from dialtui.runs.devices import check_placement
+from dialtui.runs.placement import Placement
 from dialtui.runs.plan import Plan, PlannedRun
-from dialtui.runs.tickets import Placement
 from dialtui.spec.experiment import Experiment
 from dialtui.spec.needs import named_datasets
 from dialtui.spec.preset_files import load_preset, shipped_presets

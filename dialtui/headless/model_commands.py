@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from dialtui.csv_output import csv_text
 from dialtui.data.images import Images
-from dialtui.data.tables import csv_text
 from dialtui.errors import InputError
 from dialtui.headless.console import say, show, show_table
 from dialtui.headless.progress import counting
 from dialtui.models import audit as audits
 from dialtui.models import classes
 from dialtui.models.audit_page import audit_page
-from dialtui.models.collection import open_collection, paths_of, skipped, training_collection
+from dialtui.models.collection import open_collection, paths_of, training_collection
 from dialtui.models.curves import predict_curves
 from dialtui.models.extractor import Extractor
 from dialtui.models.lookup import finished_run
@@ -75,7 +75,7 @@ def predict(model: str | None, support: Path, query: Path, csv: Path | None, dev
         queries = Images.of(pack, pack.classes)
         check_output(csv, (*examples.inputs(), *paths_of(queries)))
         found = classes.predict_classes(extractor, examples, queries, progress)
-    _write(csv, classes.HEADER, found.rows, [*examples.notes, *skipped(pack), *found.notes])
+    _write(csv, classes.HEADER, found.rows, [*examples.notes, *pack.notes, *found.notes])
 
 
 def _names_run(model: str | None) -> bool:

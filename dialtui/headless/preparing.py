@@ -13,9 +13,9 @@ from dialtui.headless.console import say
 from dialtui.headless.progress import counting
 from dialtui.phrases import counted, roughly
 from dialtui.runs.estimate import machine_pace, seconds_left
+from dialtui.runs.placement import Placement
 from dialtui.runs.plan import Plan
 from dialtui.runs.planning import make_plan
-from dialtui.runs.tickets import Placement
 from dialtui.runs.titles import data_title
 from dialtui.spec.experiment import Experiment
 from dialtui.spec.preset_files import load_preset

@@ -24,7 +24,7 @@ from dialtui.data.suffixes import named_as_image
 from dialtui.data.walk import files_under
 from dialtui.errors import InputError
 from dialtui.models.extractor import Extractor
-from dialtui.phrases import counted, some_of
+from dialtui.phrases import counted
 from dialtui.runs.folder import Run
 from dialtui.spec.references import anchor
 
@@ -88,7 +88,7 @@ def open_collection(reference: str, extractor: Extractor, progress: Progress) ->
     if source.known and source.known.name in BENCHMARKS:  # whose files may not tell its split
         splits = dict.fromkeys(classes, "train")
         splits |= {c.name: c.split or "train" for c in Dataset(source, pack).labelled}
-    images, notes = Images.of(pack, labelled), list(skipped(pack))
+    images, notes = Images.of(pack, labelled), pack.notes
     if loose := len(pack.digests) - len(images):
         notes.append(f"Left out {counted(loose, 'image')} with no class.")
     return Collection(
@@ -132,11 +132,6 @@ def training_collection(run: Run, progress: Progress) -> Collection:
 def paths_of(images: Images) -> list[str]:
     """Absolute, or for an image that is no file of its own, its name in the dataset."""
     return [str(file or name) for file, name in zip(_files(images), images.names(), strict=True)]
-
-
-def skipped(pack: Pack) -> Iterator[str]:
-    if found := [f"{entry['path']} ({entry['reason']})" for entry in pack.skipped]:
-        yield f"Skipped {counted(len(found), 'unusable file')}: {some_of(found)}."
 
 
 def _files(images: Images) -> list[Path | None]:

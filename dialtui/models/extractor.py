@@ -3,7 +3,6 @@
 import hashlib
 import itertools
 import pickle
-import re
 import subprocess
 import tempfile
 from collections.abc import Generator
@@ -22,7 +21,9 @@ from dialtui.home import cache
 from dialtui.models import weights
 from dialtui.models.feature_cache import Features, recall, remember
 from dialtui.models.lookup import finished_run
+from dialtui.phrases import last_line
 from dialtui.processes import module_command
+from dialtui.runs.devices import choose_placement
 from dialtui.runs.folder import Run
 from dialtui.spec.methods import TIMM
 
@@ -41,8 +42,9 @@ class Extractor:
 
     @classmethod
     def named(cls, model: str | None, device: str = "auto") -> Self:
-        if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
-            raise InputError(f"--device cannot be {device}; give auto, cpu, cuda or cuda:1.")
+        device, *others = choose_placement(device).devices
+        if others:
+            raise InputError(f"Features are made on one GPU; give --device {device}.")
         model = TIMM + weights.DEFAULT if model is None else model
         if model.startswith(TIMM):
             folder = weights.weights_folder(model.removeprefix(TIMM))
@@ -115,7 +117,7 @@ class Extractor:
             except (BrokenPipeError, EOFError, pickle.UnpicklingError):
                 status = engine.wait()
                 log.seek(0)
-                last_words = log.read().decode(errors="replace").strip().rpartition("\n")[2]
+                last_words = last_line(log.read().decode(errors="replace"))
                 raise InputError(last_words or f"The engine ended with status {status}.") from None
             finally:
                 engine.kill()

@@ -8,13 +8,12 @@ from pathlib import Path
 
 from dialtui.errors import InputError
 from dialtui.processes import ask_module
-from dialtui.spec.methods import TIMM
+from dialtui.spec.methods import MODEL_FILES, TIMM
 
 DEFAULT = "vit_small_patch14_dinov2.lvd142m"
 LARGEST_SIDE = 224
-_FILES = ("config.json", "model.safetensors")  # no pickle is ever fetched
 _ANSWER_SECONDS = 8
-_LOCAL_ADVICE = f"give {TIMM}FOLDER, a folder with the model's {' and '.join(_FILES)}"
+_LOCAL_ADVICE = f"give {TIMM}FOLDER, a folder with the model's {' and '.join(MODEL_FILES)}"
 
 _ask_timm = partial(ask_module, "dialtui.engine.pretrained")
 
@@ -26,7 +25,7 @@ def weights_folder(name: str, repository_of: Callable[[str], str] = _ask_timm) -
     """
     name = name.removeprefix("hf-hub:").removeprefix("local-dir:")
     folder = Path(os.path.expanduser(name))
-    if name and (folder / _FILES[0]).is_file():
+    if name and (folder / MODEL_FILES[0]).is_file():
         return folder.resolve()
     if not name or name.startswith((".", "/", "~")) or name.count("/") > 1:
         raise InputError(f"There is no model at {name!r}; {_LOCAL_ADVICE}.")
@@ -37,7 +36,7 @@ def weights_folder(name: str, repository_of: Callable[[str], str] = _ask_timm) -
 
 def configuration(folder: Path) -> tuple[str, int, bool]:
     """The architecture, the side that it was trained at, and whether it takes no other."""
-    path = folder / _FILES[0]
+    path = folder / MODEL_FILES[0]
     try:
         document = json.loads(path.read_bytes())
         settings = document.get("pretrained_cfg", document)
@@ -59,12 +58,12 @@ def _from_hub(repository: str) -> Path:
     from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 
     try:
-        copies = [hub.try_to_load_from_cache(repository, file) for file in _FILES]
+        copies = [hub.try_to_load_from_cache(repository, file) for file in MODEL_FILES]
         if not all(isinstance(copy, str) for copy in copies):
             # One question first, since a download keeps trying where there is no network.
-            url = hub.hf_hub_url(repository, _FILES[-1])
+            url = hub.hf_hub_url(repository, MODEL_FILES[-1])
             hub.get_hf_file_metadata(url, timeout=_ANSWER_SECONDS)
-            copies = [hub.hf_hub_download(repository, file) for file in _FILES]
+            copies = [hub.hf_hub_download(repository, file) for file in MODEL_FILES]
     except (HfHubHTTPError, HFValidationError) as error:
         cause = f"status {error.response.status_code}" if hasattr(error, "response") else "bad name"
         raise InputError(

@@ -14,10 +14,10 @@ from dialtui.runs.devices import resolved_devices
 from dialtui.runs.folder import Request, Run, refuse_newer
 from dialtui.runs.footprint import memory_needed
 from dialtui.runs.forks import inherit
+from dialtui.runs.placement import Placement
 from dialtui.runs.plan import Plan
 from dialtui.runs.serving import ensure_dispatcher
 from dialtui.runs.tickets import (
-    Placement,
     Ticket,
     dispatcher_lock,
     launch_lock,

@@ -9,7 +9,7 @@ from dialtui.errors import InputError
 from dialtui.home import cache
 from dialtui.processes import ask_module
 from dialtui.runs.gpus import visible_here
-from dialtui.runs.tickets import HOST, Placement, checkpoint_seconds
+from dialtui.runs.placement import HOST, Placement, checkpoint_seconds
 
 
 def choose_placement(
@@ -32,7 +32,7 @@ def check_placement(placement: Placement) -> None:
     """Refuse what is not there. Asking takes seconds, so only what was named is asked for."""
     if placement.cluster:
         if not find_spec("ray"):
-            raise InputError("--cluster needs Ray; in dialtui's folder, pip install '.[ray]'.")
+            raise InputError("--cluster needs Ray; pip install ray.")
         ask_module("dialtui.runs.cluster.check", placement.cluster, placement.devices[0])
     elif placement.devices[0].startswith("cuda"):
         ask_module("dialtui.engine.hardware", *placement.devices)

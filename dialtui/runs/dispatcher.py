@@ -11,9 +11,10 @@ from dialtui.locks import is_locked
 from dialtui.processes import usable_cores, usable_memory
 from dialtui.runs import gpus
 from dialtui.runs.folder import Run
+from dialtui.runs.placement import FORWARDED
 from dialtui.runs.seating import Machine, Seat, arrange, wants_gpu
 from dialtui.runs.serving import serve
-from dialtui.runs.tickets import FORWARDED, Ticket, queue_folder, ticket_path
+from dialtui.runs.tickets import Ticket, queue_folder, ticket_path
 from dialtui.runs.workers import Worker, claim, clear_up, is_wanted
 
 WORKER_ENVIRONMENT = {

@@ -10,8 +10,8 @@ from dialtui.home import cache
 from dialtui.processes import ask_module, usable_cores
 from dialtui.runs.footprint import image_side
 from dialtui.runs.gpus import visible_here
+from dialtui.runs.placement import HOST, Placement
 from dialtui.runs.plan import PlannedRun
-from dialtui.runs.tickets import HOST, Placement
 from dialtui.spec.schema import RunSpec
 
 _FRESH_SECONDS = 30 * 24 * 3600
@@ -73,7 +73,7 @@ def _regression(spec: RunSpec, pace: Pace) -> float:
     a_task = pace.seconds_a_pixel * _PIXELS_A_POINT * points * (width + width**2) / 2
     is_ranked = spec.curriculum.order in ("easy-first", "hard-first")
     ranked = is_ranked * spec.curriculum.epochs * tasks.count
-    scored = 12 * spec.eval.episodes + 5 * spec.validations * spec.eval.val_episodes
+    scored = 12 * spec.eval.episodes + 5 * spec.validations * spec.val_episodes
     samples = model.samples if spec.has_effect("model.samples") else 1
     a_step = pace.seconds_a_pass + tasks.batch * a_task
     return spec.train.steps * a_step + _FORWARD_SHARE * a_task * (ranked + scored * samples / 2)
@@ -94,7 +94,7 @@ def _fewshot(spec: RunSpec, pace: Pace) -> float:
             scoring.ways * (method.test_inner_steps * shots + _FORWARD_SHARE * scoring.queries)
             for shots in scoring.shots
         )
-        scored = [an_episode * count for count in (scoring.val_episodes, scoring.episodes)]
+        scored = [an_episode * count for count in (spec.val_episodes, scoring.episodes)]
     else:
         scored = [_FORWARD_SHARE * _HELD_OUT_IMAGES] * 2
     a_step = method.declaration.cost * (passes * pace.seconds_a_pass + images * an_image)

@@ -1,6 +1,5 @@
 """Runs' series in forms that other tools read."""
 
-import csv
 import math
 import re
 from collections import defaultdict
@@ -8,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
+from dialtui.csv_output import csv_text
 from dialtui.errors import InputError
 from dialtui.runs.events import EventReader, Series
 from dialtui.runs.folder import Run
@@ -18,12 +18,12 @@ _SUFFIX = ".dialtui"
 
 def write_csv(plan: Plan, file: TextIO) -> None:
     """A row for each value. One that is not finite is left empty."""
-    table = csv.writer(file, lineterminator="\n")
-    table.writerow(["run", "title", "series", "step", "value"])
+    file.write("run,title,series,step,value\n")
     for run, title, curves in _curves(plan):
         for name, series in sorted(curves.items()):
-            table.writerows(
-                (run.id, title, name, step, "" if math.isnan(value) else value)
+            names = csv_text([[run.id, title, name]]).rstrip("\n")
+            file.writelines(
+                f"{names},{step},{'' if math.isnan(value) else value}\n"
                 for step, value in zip(series.steps, series.values, strict=True)
             )
 

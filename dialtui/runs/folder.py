@@ -12,7 +12,8 @@ from dialtui.errors import InputError
 from dialtui.home import home
 from dialtui.locks import is_locked
 from dialtui.runs.causes import VANISHED
-from dialtui.runs.tickets import HOST, SILENCE_SECONDS, is_waiting
+from dialtui.runs.placement import HOST, SILENCE_SECONDS
+from dialtui.runs.tickets import is_waiting
 from dialtui.spec.schema import RunSpec
 from dialtui.stored import NewerFormatError, read_stored, write_stored
 
@@ -85,15 +86,15 @@ class Run:
         try:
             return Request(RunSpec.model_validate(stored.pop("spec")), **stored)
         except (ValueError, TypeError, KeyError):
-            raise self._damage(self.spec_path) from None
+            raise self.damage(self.spec_path) from None
 
     def metrics(self) -> dict[str, Any] | None:
         try:
             return atomic.read_json(self.result_path)
         except ValueError:
-            raise self._damage(self.result_path) from None
+            raise self.damage(self.result_path) from None
 
-    def _damage(self, path: Path) -> InputError:
+    def damage(self, path: Path) -> InputError:
         return InputError(f"{path} is damaged; `dialtui rm {self.id}` deletes the run.")
 
     def final_metrics(self) -> dict[str, Any]:

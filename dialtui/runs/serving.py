@@ -9,15 +9,8 @@ from typing import Protocol
 
 from dialtui.locks import try_lock
 from dialtui.processes import module_command
-from dialtui.runs.tickets import (
-    Placement,
-    Ticket,
-    child_environment,
-    dispatcher_lock,
-    launch_lock,
-    queue_folder,
-    waiting_in,
-)
+from dialtui.runs.placement import Placement, child_environment
+from dialtui.runs.tickets import Ticket, dispatcher_lock, launch_lock, queue_folder, waiting_in
 
 POLL_SECONDS = 0.1
 REVIEW_SECONDS = 2  # others may have freed memory or a GPU

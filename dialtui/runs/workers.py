@@ -17,7 +17,7 @@ from dialtui.locks import try_lock
 from dialtui.processes import module_command
 from dialtui.runs import causes
 from dialtui.runs.folder import Run, State, Status
-from dialtui.runs.tickets import HOST
+from dialtui.runs.placement import HOST
 from dialtui.spec.schema import RunSpec
 
 

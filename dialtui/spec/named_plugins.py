@@ -4,20 +4,30 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from dialtui.spec.experiment import Experiment
-from dialtui.spec.plugins import add_plugin
-from dialtui.spec.settings import PLUGINS, offer
+from dialtui.spec.plugins import PLUGINS, add_plugin
+from dialtui.spec.settings import offer
 
 _digests: list[str] = []
 
 
-def name_plugins(paths: Iterable[Path]) -> None:
-    for plugin in map(add_plugin, paths):
+def offer_plugins(paths: Iterable[Path]) -> list[str]:
+    """Their digests."""
+    plugins = list(map(add_plugin, paths))
+    for plugin in plugins:
         offer(plugin)
-        _digests.append(plugin.digest)
+    return [plugin.digest for plugin in plugins]
+
+
+def with_plugins(experiment: Experiment, digests: list[str]) -> Experiment:
+    """They replace those that it was saved with, which may be earlier drafts of the same file."""
+    if not digests or experiment.values("mode") == ["regression"]:
+        return experiment
+    return experiment.set(PLUGINS, digests)
+
+
+def name_plugins(paths: Iterable[Path]) -> None:
+    _digests.extend(offer_plugins(paths))
 
 
 def with_named_plugins(experiment: Experiment) -> Experiment:
-    """They replace those that it was saved with, which may be earlier drafts of the same file."""
-    if not _digests or experiment.values("mode") == ["regression"]:
-        return experiment
-    return experiment.set(PLUGINS, list(_digests))
+    return with_plugins(experiment, list(_digests))

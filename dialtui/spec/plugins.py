@@ -23,7 +23,7 @@ from dialtui.spec.section import Section
 from dialtui.stored import read_stored, write_stored
 
 MOST_BYTES = 1_000_000
-_KEY = "method.plugins"
+PLUGINS = "method.plugins"
 _TYPES = {"integer": int, "number": float, "boolean": bool, "string": str}
 BOUNDS = {"minimum": "ge", "maximum": "le", "exclusiveMinimum": "gt", "exclusiveMaximum": "lt"}
 
@@ -77,7 +77,7 @@ def is_stored(digest: str) -> bool:
 
 def stored_plugin(digest: str) -> Plugin:
     if not is_stored(digest):
-        raise InputError(f"The plug-in {digest} is not here; name its file with --plugin.", _KEY)
+        raise InputError(f"The plug-in {digest} is not here; name its file with --plugin.", PLUGINS)
     return _read(source_path(digest))
 
 

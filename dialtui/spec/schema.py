@@ -197,6 +197,10 @@ class RunSpec(Section):
         """Validating a short run at every few steps would cost more than training it."""
         return min(self.eval.validations, max(1, self.train.steps // 50))
 
+    @property
+    def val_episodes(self) -> int:
+        return min(self.eval.val_episodes, self.eval.episodes)
+
     def has_effect(self, key: str) -> bool:
         """Whether this run reads the setting."""
         section, _, name = key.partition(".")

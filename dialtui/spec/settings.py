@@ -13,13 +13,12 @@ from dialtui.errors import InputError
 from dialtui.phrases import nearest
 from dialtui.spec.methods import BACKBONES, LEARNERS, METHODS
 from dialtui.spec.noise import Band
-from dialtui.spec.plugins import Plugin, is_stored, stored_plugin
+from dialtui.spec.plugins import PLUGINS, Plugin, is_stored, stored_plugin
 from dialtui.spec.problems import explain
 from dialtui.spec.schema import MODE_DEFAULTS, RunSpec, as_list
 from dialtui.spec.section import Section
 
 Settings = dict[str, Any]  # {"method.gamma": 0.5, "noise": [{"ratio": 0.1}]}
-PLUGINS = "method.plugins"
 # These bring defaults of their own.
 _CHOICES = ("mode", "method.name", "method.learner", "method.backbone", PLUGINS)
 

@@ -16,8 +16,8 @@ from textual.screen import ModalScreen
 from dialtui.errors import InputError
 from dialtui.phrases import counted, printable
 from dialtui.runs import history
+from dialtui.runs.placement import Placement
 from dialtui.runs.plan import Plan
-from dialtui.runs.tickets import Placement
 from dialtui.spec.experiment import Experiment
 from dialtui.ui.appearance import DARK, LIGHT, AsciiOnly
 from dialtui.ui.ascii import needs_ascii

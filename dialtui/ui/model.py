@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from dialtui.runs.tickets import Placement
+from dialtui.runs.placement import Placement
 from dialtui.ui.appearance import Appearance
 from dialtui.ui.background import Activity
 from dialtui.ui.compose.draft import Draft

@@ -7,15 +7,14 @@ from typing import Any
 import torch
 
 from dialtui.data.library import Library
-from dialtui.engine.checkpoint import load_checkpoint
+from dialtui.engine.checkpoint import load_tested, without_optimisers
 from dialtui.engine.contract import BLOCK_STEPS, Block
 from dialtui.engine.fewshot.cleansing import Cleansing
 from dialtui.engine.fewshot.episodic import Episodic
 from dialtui.engine.fewshot.mode import FewShot
 from dialtui.engine.fewshot.tasks import query_labels, query_losses
-from dialtui.engine.hardware import Hardware, find_device, native_precision
+from dialtui.engine.hardware import find_device, native_hardware
 from dialtui.errors import InputError
-from dialtui.processes import usable_cores
 from dialtui.runs.folder import Run
 
 
@@ -24,15 +23,13 @@ def measure(run: Run) -> dict[str, Any]:
     request, device = run.request(), find_device("auto")
     inputs = Library().inputs(request.spec)
     request.check_inputs(inputs.fingerprints)
-    hardware = Hardware(
-        device, native_precision(device), min(usable_cores(), torch.get_num_threads())
-    )
+    hardware = native_hardware(device)
     hardware.activate()
     mode = FewShot(request.spec, inputs, hardware)
     method = mode.build()
     assert isinstance(method, Episodic)
     initial = _weights(method)
-    method.load_state_dict(load_checkpoint(run.checkpoint_path)[1]["best"])
+    load_tested(run, without_optimisers(method, method.state_dict(keep_vars=True)))
     return {
         "risks": _risks(method, device),
         "squared_shift": (_weights(method) - initial).square().sum().item(),

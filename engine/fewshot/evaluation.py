@@ -88,10 +88,3 @@ class Examiner:
                 encoded = part.new_empty((len(rows), *part.shape[1:]))
             encoded[start : start + size] = part
         return encoded
-
-
-def interval(accuracies: NDArray[np.float64]) -> float | None:
-    """Half the width of the mean's 95% interval."""
-    if len(accuracies) < 2:
-        return None
-    return float(1.96 * accuracies.std(ddof=1) / np.sqrt(len(accuracies)))

@@ -12,12 +12,13 @@ from dialtui.engine.contract import Block, Columns, Method, Mode, Pulse
 from dialtui.engine.fewshot.alignment import Alignment
 from dialtui.engine.fewshot.cleansing_statistics import CleansingStatistics
 from dialtui.engine.fewshot.episodic import Supplies
-from dialtui.engine.fewshot.evaluation import Examiner, interval
+from dialtui.engine.fewshot.evaluation import Examiner
 from dialtui.engine.fewshot.learner import Predictor
 from dialtui.engine.fewshot.pool import Pool
 from dialtui.engine.fewshot.suspects import suspects, tally_drops
 from dialtui.engine.fewshot.tasks import AuxiliaryTasks, PrimaryTasks, noise_step
 from dialtui.engine.hardware import Hardware
+from dialtui.engine.interval import interval
 from dialtui.engine.targets import load_target
 from dialtui.spec.schema import RunSpec
 from dialtui.streams import stream
@@ -35,7 +36,7 @@ class FewShot(Mode):
             self._alignment = Alignment(primary.pool, auxiliary.pool, spec.seed)
         oracle = self._is_wrong if spec.method.declaration.knows_wrong_labels else None
         self._supplies = Supplies(spec, hardware, primary, auxiliary, oracle)
-        episodes = min(spec.eval.val_episodes, spec.eval.episodes)
+        episodes = spec.val_episodes
         self._validation = Examiner(spec, inputs.val, "val", episodes, hardware)
 
     def build(self) -> Method:

@@ -9,12 +9,11 @@ from dialtui.data.inputs import Inputs
 from dialtui.data.library import local_weights
 from dialtui.data.noise.training_set import TrainingSet
 from dialtui.data.pack import Pack, PackedClass
-from dialtui.engine.checkpoint import load_checkpoint, without_optimisers
+from dialtui.engine.checkpoint import load_tested, without_optimisers
 from dialtui.engine.contract import Method
 from dialtui.engine.fewshot.fomaml import SupportNorm
 from dialtui.engine.fewshot.mode import FewShot
 from dialtui.engine.hardware import Hardware
-from dialtui.errors import InputError
 from dialtui.runs.folder import Run
 from dialtui.spec.schema import RunSpec
 
@@ -26,23 +25,7 @@ def trained_method(run: Run, hardware: Hardware) -> Method:
     if weights := local_weights(spec.method.backbone):
         request.check_inputs({"weights": weights})
     method = FewShot(spec, _blank_inputs(spec), hardware).build()
-    own = method.state_dict(keep_vars=True)
-    try:
-        best = load_checkpoint(run.checkpoint_path)[1]["best"]
-        # Heads and memories are sized by the training set, so shapes come from the checkpoint too.
-        for name, tensor in without_optimisers(method, own).items():
-            if tensor.shape != best[name].shape:
-                tensor.data = tensor.new_empty(best[name].shape)
-            tensor.data.copy_(best[name])
-    except KeyError:
-        raise InputError(
-            f"The weights of run {run.id} do not fit this version's {spec.method.name}; use the "
-            "version of dialtui that trained it, or train it anew."
-        ) from None
-    except Exception:  # safetensors has errors of its own
-        raise InputError(
-            f"{run.checkpoint_path} is damaged; `dialtui rm {run.id}` deletes the run."
-        ) from None
+    load_tested(run, without_optimisers(method, method.state_dict(keep_vars=True)))
     return method
 
 

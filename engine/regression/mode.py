@@ -31,7 +31,7 @@ class Regression(Mode):
         self._train, levels = self._as_trained("train", tasks.count)
         self._is_noisy = levels > 0
 
-        count = min(spec.eval.val_episodes, spec.eval.episodes)
+        count = spec.val_episodes
         self._alike = self._paper("val", tasks, {0.0: self._as_trained("val", count)[0]}, count)
         watched = dict(zip(("in", "out"), trials(tasks), strict=False))
         self._watched = {

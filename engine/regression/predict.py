@@ -9,10 +9,11 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from dialtui.engine.checkpoint import load_checkpoint
+from dialtui.engine.checkpoint import load_tested
 from dialtui.engine.hardware import Hardware
 from dialtui.engine.regression.predictor import Predictor, build_process
 from dialtui.engine.regression.process import Points
+from dialtui.errors import InputError
 from dialtui.processes import usable_cores
 from dialtui.runs.folder import Run
 
@@ -23,10 +24,9 @@ class Regressor:
     """A run's tested weights, in the units of the series that it was trained on."""
 
     def __init__(self, run: Run) -> None:
-        state = load_checkpoint(run.checkpoint_path)[1]["best"]
-        process = build_process(run.request().spec.model)
-        process.load_state_dict({name: state[f"net.{name}"] for name in process.state_dict()})
-        self._mean, self._deviation, *self.bounds = state["scale"].numpy()
+        process, scale = build_process(run.request().spec.model), torch.empty(0).double()
+        load_tested(run, process.state_dict(prefix="net.", keep_vars=True) | {"scale": scale})
+        self._mean, self._deviation, *self.bounds = scale.numpy()
         self._predictor = Predictor(
             process, Hardware(torch.device("cpu"), "float32", usable_cores())
         )
@@ -46,6 +46,10 @@ class Regressor:
 
 
 if __name__ == "__main__":
-    regressor, questions = Regressor(Run(sys.argv[1])), json.loads(Path(sys.argv[2]).read_bytes())
+    try:
+        regressor = Regressor(Run(sys.argv[1]))
+    except InputError as error:
+        sys.exit(str(error))
+    questions = json.loads(Path(sys.argv[2]).read_bytes())
     answers = [regressor(np.array(support), np.array(x)).tolist() for support, x in questions]
     print(json.dumps({"answers": answers, "bounds": np.array(regressor.bounds).tolist()}))

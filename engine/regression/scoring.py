@@ -10,6 +10,7 @@ from torch import Tensor
 
 from dialtui.data.images import Rows
 from dialtui.engine.contract import Columns, Diverged, Pulse
+from dialtui.engine.interval import interval
 from dialtui.engine.regression.limit import has_limit, posteriors
 from dialtui.engine.regression.predictor import Predictor
 from dialtui.engine.regression.process import Gaussians, Points
@@ -76,10 +77,9 @@ class Paper:
         return dict(zip(levels, map(_joined, parts), strict=True))
 
     def _interval(self, values: Tensor) -> float | None:
-        """Half the width of the mean's 95% interval, over distinct tasks."""
+        """Over distinct tasks."""
         tasks = np.unique(self._rows, return_inverse=True)[1]
-        means = np.bincount(tasks, values.numpy()) / np.bincount(tasks)
-        return float(1.96 * means.std(ddof=1) / np.sqrt(len(means))) if len(means) > 1 else None
+        return interval(np.bincount(tasks, values.numpy()) / np.bincount(tasks))
 
 
 def tally(predicted: Gaussians, log_weights: Tensor, targets: Points) -> Tallies:

@@ -22,8 +22,9 @@ from dialtui.locks import try_lock
 from dialtui.runs import control, history
 from dialtui.runs.events import EventWriter
 from dialtui.runs.folder import Run, Status, stored_runs
+from dialtui.runs.placement import Placement
 from dialtui.runs.planning import make_plan
-from dialtui.runs.tickets import Placement, waiting_in
+from dialtui.runs.tickets import waiting_in
 from dialtui.stored import NewerFormatError
 
 

@@ -20,8 +20,9 @@ from dialtui.data.library import Library
 from dialtui.locks import locked
 from dialtui.runs import control
 from dialtui.runs.folder import Run, Status, stored_runs
+from dialtui.runs.placement import Placement
 from dialtui.runs.planning import make_plan
-from dialtui.runs.tickets import Placement, launch_lock, queue_folder, waiting_in
+from dialtui.runs.tickets import launch_lock, queue_folder, waiting_in
 from dialtui.runs.workers import Worker, claim
 
 ONE_AT_A_TIME = ["--detach", "--jobs=1", *set_arguments(ENDLESS)]

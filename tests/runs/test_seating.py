@@ -8,8 +8,9 @@ from dialtui import cgroups
 from dialtui.processes import usable_cores, usable_memory
 from dialtui.runs.cluster.shares import share_for
 from dialtui.runs.gpus import Gpu, visible
+from dialtui.runs.placement import Placement
 from dialtui.runs.seating import Machine, Seat, arrange
-from dialtui.runs.tickets import Placement, Ticket
+from dialtui.runs.tickets import Ticket
 
 GB = 10**9
 

@@ -14,8 +14,8 @@ from dialtui.engine.fewshot.alignment import exact_w1
 from dialtui.engine.fewshot.cleansing import cleansed_loss, smallest
 from dialtui.engine.fewshot.cleansing_statistics import CleansingStatistics
 from dialtui.engine.fewshot.critic import Critic
-from dialtui.engine.fewshot.evaluation import interval
 from dialtui.engine.fewshot.methods.dial import objective
+from dialtui.engine.interval import interval
 
 
 def share(gamma):

@@ -11,8 +11,8 @@ from dialtui.engine.contract import Block
 from dialtui.errors import InputError
 from dialtui.runs import control
 from dialtui.runs.forks import fork_of
+from dialtui.runs.placement import Placement
 from dialtui.runs.planning import make_plan
-from dialtui.runs.tickets import Placement
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from dialtui.runs import history
 from dialtui.runs.estimate import Pace
 from dialtui.runs.events import EventWriter
 from dialtui.runs.folder import Status
+from dialtui.runs.placement import Placement
 from dialtui.runs.planning import make_plan
-from dialtui.runs.tickets import Placement
 from dialtui.spec.experiment import Experiment
 from dialtui.spec.preset_files import load_preset
 from dialtui.ui.app import Workbench

@@ -12,10 +12,11 @@ from typing import ClassVar, NamedTuple, Self
 from urllib.parse import quote, unquote
 
 from dialtui.catalogue.datasets import split_called
+from dialtui.csv_output import csv_text
 from dialtui.data.forms.base import UNLABELLED, ImageClass, Reader, Sample
 from dialtui.data.forms.folders import split_folders
 from dialtui.data.suffixes import named_as_table
-from dialtui.data.tables import csv_text, read_columns
+from dialtui.data.tables import read_columns
 from dialtui.data.walk import files_in, natural, subfolders
 from dialtui.errors import InputError
 from dialtui.phrases import printable

@@ -19,8 +19,8 @@ from dialtui.phrases import counted
 from dialtui.processes import usable_cores, usable_memory
 from dialtui.runs.devices import resolved_devices
 from dialtui.runs.gpus import visible_here
+from dialtui.runs.placement import Placement
 from dialtui.runs.seating import is_others
-from dialtui.runs.tickets import Placement
 
 _NEEDED, _EXTRAS = ("dialtui", "torch", "torchvision", "numpy", "textual"), ("ray", "tensorboard")
 _LITTLE_BYTES = 2_000_000_000

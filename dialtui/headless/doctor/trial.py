@@ -10,6 +10,7 @@ from pathlib import Path
 from dialtui import atomic
 from dialtui.headless.doctor.finding import Finding
 from dialtui.home import cache
+from dialtui.phrases import last_line
 from dialtui.processes import module_command
 
 _SETTINGS = ("data.primary=glyphs", "method.filters=8", "train.steps=10", "eval.episodes=8")
@@ -24,11 +25,11 @@ def trial() -> Iterator[Finding]:
         )
         (run,) = json.loads(ended.stdout)["runs"] if ended.stdout else [{}]
         if ended.returncode:
-            cause = run.get("message") or ended.stderr.strip().rpartition("\n")[2]
+            cause = run.get("message") or last_line(ended.stderr)
             # The log is about to go, so its last line stands in for it.
             for log in Path(home).glob("runs/*/worker.log"):
-                last_line = log.read_text(errors="replace").strip().rpartition("\n")[2]
-                cause = cause.replace(f"see {log.resolve()}", f"it said: {last_line}")
+                last_words = last_line(log.read_text(errors="replace"))
+                cause = cause.replace(f"see {log.resolve()}", f"it said: {last_words}")
             yield Finding("Training", "failed", cause)
             return
         (start,) = atomic.read_json(Path(run["dir"], "provenance.json"))["starts"]

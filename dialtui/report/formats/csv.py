@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dialtui.data.tables import csv_text
+from dialtui.csv_output import csv_text
 from dialtui.report.formats.json import records
 from dialtui.report.results import Report
 from dialtui.runs.titles import value_title

@@ -11,7 +11,8 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from dialtui.errors import InputError
 from dialtui.home import home
-from dialtui.runs.cluster.connection import connect, first_line, sizes, working_nodes
+from dialtui.phrases import first_line
+from dialtui.runs.cluster.connection import connect, sizes, working_nodes
 
 _ANSWER_SECONDS = 120
 

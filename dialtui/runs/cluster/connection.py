@@ -7,6 +7,7 @@ from typing import Any
 import ray
 
 from dialtui.errors import InputError
+from dialtui.phrases import first_line
 
 _KNOCK_SECONDS = 10
 
@@ -22,10 +23,6 @@ def connect(address: str) -> None:
             f"Cannot join Ray at {address} ({first_line(error)}); check that it is running, that "
             "this machine is one of its nodes, and that it has the cluster's token."
         ) from None
-
-
-def first_line(error: BaseException) -> str:
-    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
 
 
 def working_nodes() -> list[dict[str, Any]]:

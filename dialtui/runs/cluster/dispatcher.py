@@ -14,7 +14,8 @@ import ray
 
 from dialtui.errors import InputError
 from dialtui.locks import locked
-from dialtui.runs.cluster.connection import connect, first_line, sizes
+from dialtui.phrases import first_line
+from dialtui.runs.cluster.connection import connect, sizes
 from dialtui.runs.cluster.node import WorkerLost, carry_out
 from dialtui.runs.cluster.shares import share_for
 from dialtui.runs.folder import Run

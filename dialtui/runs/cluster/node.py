@@ -6,7 +6,8 @@ import time
 from dialtui.errors import InputError
 from dialtui.locks import locked
 from dialtui.runs.folder import Run
-from dialtui.runs.tickets import HOST, Ticket, launch_lock, read_ticket
+from dialtui.runs.placement import HOST
+from dialtui.runs.tickets import Ticket, launch_lock, read_ticket
 from dialtui.runs.workers import Worker, claim, clear_up, is_wanted
 
 _CLAIM_SECONDS = 0.5

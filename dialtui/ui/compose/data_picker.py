@@ -90,9 +90,10 @@ class DataPicker:
             from dialtui.data.fetch import fetch
 
             try:
-                add(name, copy, progress=model.fetching.report) if copy else fetch(
-                    name, model.fetching.report
-                )
+                if copy:
+                    add(name, copy, progress=model.fetching.report)
+                else:
+                    fetch(name, model.fetching.report)
             finally:
                 model.fetching.text = ""
                 model.datasets_added += 1

@@ -30,8 +30,11 @@ def headline(watch: Watch, view: RunView) -> Content:
             marked(status.state, word).stylize("bold"),
             plain("saw test images" if saw_test else "", "$warning"),
             plain(view.entry.title, "bold"),
-            plain(watch.plan.experiment.name, MUTED),
-            plain(view.run.id, MUTED),
+            # A run that is watched alone has its id for a name.
+            *(
+                plain(name, MUTED)
+                for name in dict.fromkeys((watch.plan.experiment.name, view.run.id))
+            ),
         ]
     )
 

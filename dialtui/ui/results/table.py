@@ -18,6 +18,7 @@ from dialtui.runs.plan import Plan
 from dialtui.ui.background import Slow
 from dialtui.ui.damage import UNREADABLE, reason
 from dialtui.ui.live.watch import Watch
+from dialtui.ui.measures import MEASURES
 from dialtui.ui.words import MUTED, Words, plain
 
 
@@ -74,8 +75,8 @@ def _lines(report: Report, width: int, brief: bool) -> Iterator[Content]:
     best = [result for result in report.results if result.best]
     for result in best:
         name = ", ".join(filter(None, (result.column, result.row)))
-        form = "{:.2f}%" if result.spec.mode == "fewshot" else "NLL {:.3f}"
-        figure = form.format(result.validation)
+        prefix, unit, decimals = MEASURES[result.spec.mode]
+        figure = f"{prefix}{result.validation:.{decimals}f}{unit}"
         yield plain(f"{BEST} Best by validation: {name} ({figure})", "bold $success")
     remarks = [*notes(report), text.MORE]
     rows = tuple(f"{result.row} {BEST}" for result in best)
