@@ -47,13 +47,13 @@ class Stage(nn.Module):
 
 class Pyramid(nn.Module):
     class_axes: Tensor  # distances along them are those between cosines to all training classes
-    say: Tensor  # their weight; as state, since a model is loaded without its data
+    say: Tensor  # their weight
 
     def __init__(self, spec: RunSpec, widths: list[int], classes: int, is_built_in: bool) -> None:
         super().__init__()
         settings, self._is_built_in = spec.method, is_built_in
         widths = widths if settings.pyramid else widths[-1:]
-        self._mirrors = bool(spec.views.flip)
+        self._mirrors, self._likeness = bool(spec.views.flip), settings.likeness
         # Other backbones are dear to run, and care little where in the image a thing lies.
         self._shift = settings.test_shift * is_built_in
         self._stages = [
@@ -62,8 +62,7 @@ class Pyramid(nn.Module):
         ]
         self.stages = nn.ModuleList(self._stages)
         self.register_buffer("class_axes", torch.zeros(min(classes, widths[-1]), widths[-1]))
-        say = settings.likeness * min(1, classes / _ENOUGH_CLASSES) ** 0.5
-        self.register_buffer("say", torch.tensor(float(say)))
+        self.register_buffer("say", torch.zeros(()))
 
     @torch.no_grad()
     def fit(self, net: Backbone, batches: Iterable[Tensor], class_weights: Tensor) -> None:
@@ -73,6 +72,7 @@ class Pyramid(nn.Module):
         for stage, parts in zip(self._stages, zip(*units, strict=True), strict=True):
             stage.fit(torch.cat(parts))
         self.class_axes.copy_(torch.linalg.qr(F.normalize(class_weights), "r").R)
+        self.say.fill_(self._likeness * min(1, len(class_weights) / _ENOUGH_CLASSES) ** 0.5)
 
     def forward(self, net: Backbone, images: Tensor) -> Tensor:
         units = zip(self._stages, self._units(net, images), strict=True)

@@ -30,6 +30,7 @@ def first_figures(choice, folder):
     mode = mode_of(choice | settings | {"eval.episodes": 30})
     method = mode.build()
     losses = train(method, 4)["loss/total"].tolist()
+    method.settle()
     return np.round([*losses, mode.validate(method.predictor(), carry_on)[0]], 5).tolist()
 
 
