@@ -16,6 +16,8 @@ class Need(NamedTuple):
 
 
 def need_of(spec: RunSpec, split: str) -> Need:
+    if split == "train" and not spec.method.declaration.is_episodic:
+        return Need(split, 2, 1)
     if split == "train":
         return Need(split, spec.episode.ways, spec.episode.shots + spec.episode.queries)
     # Outliers in a support set come from a class outside the episode.

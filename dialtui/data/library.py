@@ -153,10 +153,10 @@ def _auxiliary(parts: list[tuple[Dataset, str | None]], ways: int) -> Images:
 
 
 def _check_after_noise(train: TrainingSet, spec: RunSpec) -> None:
-    need = need_of(spec, "train").images
-    if (usable := int((train.fewest_by_class >= need).sum())) < spec.episode.ways:
+    _, ways, need = need_of(spec, "train")
+    if (usable := int((train.fewest_by_class >= need).sum())) < ways:
         raise InputError(
             f"The noise leaves {counted(usable, 'class')} with {need} images, too few for a "
-            f'{spec.episode.ways}-way episode; lower it, or use kind = "exchange".',
+            f'{ways}-way episode; lower it, or use kind = "exchange".',
             "noise",
         )

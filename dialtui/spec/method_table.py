@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field, model_validator
 from dialtui.errors import InputError
 from dialtui.spec.methods import (
     BACKBONES,
+    INSIDE_BACKBONES,
     LEARNERS,
     METHODS,
     PRETRAINED,
@@ -150,6 +151,8 @@ class Method(Section):
 
     def reads(self, name: str) -> bool:
         """False for the keys of other methods, learners and backbones."""
+        if self.backbone not in INSIDE_BACKBONES.get(name, (self.backbone,)):
+            return False
         own = (self.declaration, LEARNERS[self.learner], self.backbone_declaration)
         return name in _ALWAYS_READ or any(name in declared.settings for declared in own)
 

@@ -114,6 +114,13 @@ BACKBONES = {
     ),
     "resnet18": Declaration(title="ResNet-18", target=f"{_BACKBONES}:resnet18"),
 }
+# DIAL+'s settings that reach inside a net, and the backbones in which they can.
+INSIDE_BACKBONES = {
+    **dict.fromkeys(("deep_loss", "pyramid"), ("conv4", "resnet12")),
+    # Elsewhere a convolution may lack a norm, and one more view is dear.
+    **dict.fromkeys(("muon", "test_shift"), tuple(BACKBONES)),
+}
+
 TIMM = "timm:"
 MODEL_FILES = ("config.json", "model.safetensors")  # no pickle is ever read
 LEAST_MODEL_SIDE = 112  # smaller images are enlarged, or a model would see only a few patches

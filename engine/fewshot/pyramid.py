@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from dialtui.engine.fewshot.backbones import Backbone
 from dialtui.engine.fewshot.protonet import NearestPrototype
 from dialtui.engine.fewshot.views import fixed_views
+from dialtui.spec.methods import BACKBONES
 from dialtui.spec.schema import RunSpec
 
 _WEIGHTS = (0.7, 0.8, 1)  # of the stages
@@ -49,13 +50,12 @@ class Pyramid(nn.Module):
     class_axes: Tensor  # distances along them are those between cosines to all training classes
     say: Tensor  # their weight
 
-    def __init__(self, spec: RunSpec, widths: list[int], classes: int, is_built_in: bool) -> None:
+    def __init__(self, spec: RunSpec, widths: list[int], classes: int) -> None:
         super().__init__()
-        settings, self._is_built_in = spec.method, is_built_in
+        settings, self._is_built_in = spec.method, spec.method.backbone in BACKBONES
         widths = widths if settings.pyramid else widths[-1:]
         self._mirrors, self._likeness = bool(spec.views.flip), settings.likeness
-        # Other backbones are dear to run, and care little where in the image a thing lies.
-        self._shift = settings.test_shift * is_built_in
+        self._shift = settings.test_shift * settings.reads("test_shift")
         self._stages = [
             Stage(width, weight, whitens=weight < 1)
             for width, weight in zip(widths, _WEIGHTS[-len(widths) :], strict=True)

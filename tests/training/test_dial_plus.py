@@ -2,12 +2,15 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
-from builders import write_dataset
-from engine_builders import mode_of, train
+from builders import experiment, spec_and_inputs, write_class, write_dataset
+from engine_builders import CPU, mode_of, train
 
+from dialtui.data.library import Library
 from dialtui.engine.contract import Block
 from dialtui.engine.fewshot.label_memory import LabelMemory, wrong_share
+from dialtui.engine.fewshot.mode import FewShot
 from dialtui.engine.fewshot.views import fixed_views
+from dialtui.runs.planning import make_plan
 
 
 def plus(settings=None):
@@ -86,3 +89,19 @@ def test_likeness_compares_images_by_their_cosines_to_the_training_classes():
     own, likeness = method.predictor().features(images).split(method.net.width, 1)
     cosines = 2 * F.normalize(method.heads[-1](own)).detach()
     torch.testing.assert_close(likeness @ likeness.T, cosines @ cosines.T, atol=1e-4, rtol=0)
+
+
+def test_it_needs_no_episode_of_training_images(tmp_path):
+    root = write_dataset(tmp_path / "colours", classes=(2, 5, 5))
+    write_class(root / "train/rare", images=1)
+    spec, inputs = spec_and_inputs({"method.name": "dial-plus", "data.primary": str(root)})
+    assert inputs.notes == []
+    assert len(set(train(FewShot(spec, inputs, CPU).build(), 1)["query/rows"].ravel())) == 17
+
+
+def test_a_setting_that_cannot_reach_a_backbone_makes_no_new_run():
+    def runs(backbone):
+        swept = experiment({"method.name": "dial-plus", "method.backbone": backbone})
+        return len(make_plan(swept.sweep("method.deep_loss", [0, 1]), Library()).runs)
+
+    assert (runs("conv4"), runs("resnet18")) == (2, 1)

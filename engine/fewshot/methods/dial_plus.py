@@ -20,7 +20,6 @@ from dialtui.engine.fewshot.prototypes import PROTOTYPES
 from dialtui.engine.fewshot.pyramid import Pyramid, PyramidPrototypes
 from dialtui.engine.fewshot.views import draw_views, make_views
 from dialtui.engine.muon import SphericalMuon
-from dialtui.spec.methods import BACKBONES
 from dialtui.streams import stream
 
 _WEIGHT_DECAY = 0.05
@@ -42,15 +41,14 @@ class DialPlus(Method):
         super().__init__(supplies.spec)
         self.settings, self._primary = supplies.spec.method, supplies.primary
         labels = self._primary.labels(Block(self.spec.seed, 0, self.spec.train.steps))
-        classes, is_built_in = int(labels.max()) + 1, self.settings.backbone in BACKBONES
+        classes = int(labels.max()) + 1
         self._batch = min(self.settings.batch, int((labels != ABSENT).sum()))
         self.net = Backbone(self.spec, supplies.hardware)
         widths = self.net.stage_widths
         self.heads = nn.ModuleList(Cosine(w, classes, self.settings.scale) for w in widths[-2:])
         self.memory = LabelMemory(len(labels), classes)
-        self.pyramid = Pyramid(self.spec, widths, classes, is_built_in)
-        # Only in the built-in backbones is every convolution followed by a norm.
-        optimiser = SphericalMuon if is_built_in and self.settings.muon else Adam
+        self.pyramid = Pyramid(self.spec, widths, classes)
+        optimiser = SphericalMuon if self.settings.muon and self.settings.reads("muon") else Adam
         self.optimiser = optimiser(self.parameters(), weight_decay=_WEIGHT_DECAY, decoupled=True)
 
     def draw(self, block: Block) -> Draws:
