@@ -84,7 +84,7 @@ def run(
     set: Mapping[str, Any] | None = None,
     sweep: Mapping[str, Sequence[Any] | NDArray[Any]] | None = None,
     *,
-    plugins: Iterable[str | PathLike[str]] = (),
+    plugins: str | PathLike[str] | Iterable[str | PathLike[str]] = (),
     device: str = "auto",
     jobs: int | None = None,
     cluster: str | None = None,
@@ -92,7 +92,8 @@ def run(
 ) -> Results:
     """As the command line does. An interrupt stops the runs, and the same call resumes them."""
     placement = choose_placement(device, jobs, cluster)
-    digests = offer_plugins(map(Path, plugins))
+    files = [plugins] if isinstance(plugins, str | PathLike) else plugins
+    digests = offer_plugins(map(Path, files))
     experiment = with_plugins(load_preset(str(preset)) if preset else Experiment(), digests)
     for key, values in (sweep or {}).items():
         experiment = experiment.sweep(key, _plain(values))

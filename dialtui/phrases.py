@@ -2,7 +2,9 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
@@ -21,10 +23,20 @@ def some_of(names: Sequence[str], most: int = 3) -> str:
     return ", ".join(names[:most]) + rest
 
 
+def tallied(counts: Mapping[Any, int]) -> str:
+    """'4 done, 1 stopped'."""
+    return ", ".join(f"{count:,} {kind}" for kind, count in counts.items())
+
+
 def duration(seconds: float) -> str:
     minutes, seconds = divmod(round(seconds), 60)
     hours, minutes = divmod(minutes, 60)
     return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+
+def moment(clock: float) -> str:
+    """'02 Jan 17:04'"""
+    return time.strftime("%d %b %H:%M", time.localtime(clock))
 
 
 def roughly(seconds: float) -> str:

@@ -5,13 +5,12 @@ import inspect
 import json
 import re
 import sys
-import traceback
 from typing import Any
 
 from dialtui.engine.contract import Method
 from dialtui.engine.fewshot.cleansing import Cleansing
 from dialtui.engine.plugin import Entry
-from dialtui.engine.targets import load_plugin
+from dialtui.engine.targets import load_plugin, plugin_line
 from dialtui.errors import InputError
 from dialtui.spec import method_table
 from dialtui.spec.methods import BACKBONES, METHODS
@@ -83,14 +82,12 @@ def _base(declared: Any) -> str:
     return nearest or ("spl" if issubclass(declared, Cleansing) else "plain")
 
 
-def _cause(error: Exception, digest: str) -> str:
+def _cause(error: Exception) -> str:
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, SyntaxError):
         return f"line {error.lineno}: {error.msg}."
-    frames = traceback.extract_tb(error.__traceback__)
-    lines = [frame.lineno for frame in frames if frame.filename == str(source_path(digest))]
-    place = f"line {lines[-1]}: " if lines else ""
+    place = f"line {line}: " if (line := plugin_line(error)) else ""
     return f"{place}{type(error).__name__}: {' '.join(str(error).split())}"
 
 
@@ -98,4 +95,4 @@ if __name__ == "__main__":
     try:
         print("\n" + json.dumps(describe(sys.argv[1])))
     except Exception as error:
-        sys.exit(_cause(error, sys.argv[1]))
+        sys.exit(_cause(error))

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from dialtui.engine.contract import BLOCK_STEPS, Batch, Block, Columns, Method, Outputs, PerStep
+from dialtui.engine.plugin_checks import CheckedStep
 from dialtui.engine.replay import Capture, Replay, cuda_graph
 
 
@@ -17,6 +18,8 @@ class Stepper:
         self._block: Block | None = None
         self._draws: dict[str, PerStep] = {}
         self.step: Callable[[Batch], Outputs] = method.step
+        if method.spec.has_effect("method.plugins") and method.spec.method.plugins:
+            self.step = CheckedStep(method)
         if device.type == "cuda" and all(getattr(m, "capturable", True) for m in method.modules()):
             try:
                 self.record(cuda_graph)

@@ -2,6 +2,7 @@
 
 import importlib.util
 import sys
+import traceback
 from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
@@ -26,3 +27,12 @@ def load_plugin(digest: str) -> ModuleType:
         sys.modules[name] = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(sys.modules[name])
     return sys.modules[name]
+
+
+def plugin_line(error: Exception) -> int | None:
+    """The innermost line of a plug-in that the error came through."""
+    frames = traceback.walk_tb(error.__traceback__)
+    own = [
+        line for frame, line in frames if frame.f_globals.get("__name__", "").startswith(_PREFIX)
+    ]
+    return own[-1] if own else None

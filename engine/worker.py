@@ -16,6 +16,7 @@ from dialtui.engine.loop import Loop
 from dialtui.engine.modes import open_mode
 from dialtui.engine.provenance import pin_hardware
 from dialtui.engine.reporter import Reporter, Stopped
+from dialtui.engine.targets import plugin_line
 from dialtui.errors import InputError
 from dialtui.phrases import first_line
 from dialtui.runs import causes
@@ -66,7 +67,8 @@ def _cause(error: Exception, run: Run, request: Request) -> str:
         return causes.out_of_memory(request.spec)
     if isinstance(error, OSError):
         return causes.of_system(error, request.spec)
-    return f"{type(error).__name__}: {first_line(error)}; see {run.log_path}."
+    place = f"Line {line} of the plug-in: " if (line := plugin_line(error)) else ""
+    return f"{place}{type(error).__name__}: {first_line(error)}; see {run.log_path}."
 
 
 if __name__ == "__main__":

@@ -13,17 +13,22 @@ from engine_builders import batch_of, mode_of
 
 from dialtui import api
 from dialtui.data.library import Library
+from dialtui.engine.plugin_checks import CheckedStep
 from dialtui.errors import InputError
+from dialtui.report.protocol import Protocol
+from dialtui.runs.folder import Run
 from dialtui.runs.planning import make_plan
 from dialtui.runs.titles import method_title
 from dialtui.spec import settings
 from dialtui.spec.experiment import Experiment
+from dialtui.spec.named_plugins import offer_plugins, stale_copies, with_plugins
 from dialtui.spec.plugins import add_plugin
+from dialtui.spec.preset_files import load_preset
 from dialtui.ui.compose.sections import other_sections
 
 DOCS = Path(__file__).parent.parent / "docs"
 EXAMPLE = DOCS / "examples" / "gce.py"
-METHOD, BACKBONE, NOTEBOOK = re.findall(
+METHOD, VARIANT, BACKBONE, NOTEBOOK = re.findall(
     r"```python\n(.*?)```", (DOCS / "extending.md").read_text(), re.S
 )
 
@@ -97,6 +102,63 @@ def test_a_faulty_plugin_is_refused_with_its_cause(old, new, words, tmp_path):
     (tmp_path / "mine.py").write_text(METHOD.replace(old, new))
     with pytest.raises(InputError, match=f"mine.py: {words}"):
         add_plugin(tmp_path / "mine.py")
+
+
+def test_a_preset_with_a_report_table_compares_a_plugin_with_its_baseline(tmp_path):
+    (tmp_path / "gce.py").write_text(METHOD)
+    (tmp_path / "variant.py").write_text(VARIANT)
+    (tmp_path / "compare.toml").write_text(
+        '[sweep]\n"method.name" = ["gce", "soft-dial", "dial"]\n'
+        '[report]\nbaseline = { "method.name" = "dial" }'
+    )
+    plugins = [f"--plugin={tmp_path / name}" for name in ("gce.py", "variant.py")]
+    ended = dialtui("--preset", tmp_path / "compare.toml", *plugins, *set_arguments(), "--headless")
+    assert ended.returncode == 0 and "Δ is the gain on DIAL, paired by seed." in ended.stdout
+    assert dialtui("report", "compare").stdout == ended.stdout
+    _, soft, hard = (run.curves() for run in api.load("compare").runs)
+    assert soft["loss/primary"][1][0] > hard["loss/primary"][1][0] and "highest loss" in soft
+
+    shipped = load_preset("table1-mini").set("method.plugins", offer_plugins([tmp_path / "gce.py"]))
+    assert Protocol(shipped.sweep("method.name", ["gce"])).changes({"method.name": "gce"}) == {}
+
+
+def test_a_named_plugin_replaces_only_its_own_earlier_draft(tmp_path):
+    sources = {"old": METHOD, "other": BACKBONE, "new": METHOD + "# edited"}
+    for name, source in sources.items():
+        (tmp_path / name).write_text(source)
+    old, other, new = offer_plugins(tmp_path / name for name in sources)
+    saved = Experiment().set("method.plugins", [old, other])
+    assert with_plugins(saved, [new]).settings["method.plugins"] == [new, other]
+    assert "stored copy of gce, patches" in stale_copies(saved)[0]
+
+
+@pytest.mark.parametrize(
+    ("slip", "words"),
+    [
+        (lambda outputs: None, 'dict that holds "loss/total"'),
+        (lambda outputs: outputs | {"mine": 0.5}, '"mine" is a float'),
+        (lambda outputs: outputs | {"mine": torch.ones(5)}, r'"mine" is of shape \[5\]'),
+    ],
+)
+def test_a_step_that_returns_the_wrong_thing_is_named(slip, words):
+    method = mode_of({"method.name": "plain"}).build()
+    step = method.step
+    method.step = lambda batch: slip(step(batch))
+    with pytest.raises(InputError, match=words):
+        CheckedStep(method)(batch_of(method))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ('self.optimiser.descend(loss, batch["lr"])', "pass", "changes no weight"),
+        ("query_losses(logits), ", 'batch["labels"], ', "Line 13 of the plug-in: KeyError"),
+    ],
+)
+def test_a_faulty_step_fails_its_run_with_the_cause(old, new, words, tmp_path):
+    (tmp_path / "mine.py").write_text(METHOD.replace(old, new))
+    (run,) = api.run(set=TINY | {"method.name": "gce"}, plugins=str(tmp_path / "mine.py")).runs
+    assert run.status == "failed" and words in Run(run.id).status().message
 
 
 def test_a_preset_cannot_run_a_file(tmp_path):

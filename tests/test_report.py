@@ -7,11 +7,13 @@ import shutil
 import subprocess
 
 import pytest
-from builders import dialtui, write_dataset
+from builders import COMMAND, dialtui, write_dataset
 from PIL import Image
+from terminal import on_terminal
 
 from dialtui import atomic
 from dialtui.data.library import Library
+from dialtui.errors import InputError
 from dialtui.report.chart import Point
 from dialtui.report.charts import charts
 from dialtui.report.figures import write_figures
@@ -214,3 +216,30 @@ def test_the_command_prints_charts_then_the_table(finished, tmp_path):
     assert shown.stdout.count("1-shot") == 3
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["paper.pdf", "paper.png"]
     assert dialtui("report", finished.id, "--format", "xls").returncode == 2
+
+
+def test_one_seed_has_its_own_interval_in_the_chart_and_none_on_its_difference(paper):
+    plan = planned(paper, ["seed=0"])
+    for entry in plan.entries:
+        finish(entry, 40 - (entry.spec.method.name == "dial"))
+    report = make_report(plan)
+    assert {point.spread for line in charts(report)[0].series.values() for point in line} == {0.5}
+    assert "Δ is the gain on ProtoNet, paired by seed." in notes(report)
+    assert "& $-$1.00 &" in render(report, "latex")
+
+
+def test_an_experiment_is_listed_and_found_by_its_name_while_that_is_its_own(finished, paper):
+    history.record(finished)
+    (listed,) = json.loads(dialtui("experiments", "--json").stdout)["experiments"]
+    assert (listed["id"], listed["states"]) == (finished.id, {"done": 12})
+    assert history.find("paper").id == finished.id
+    history.record(planned(paper, ["seed=0"]))
+    assert "4 done" in dialtui("experiments").stdout.splitlines()[-1]
+    with pytest.raises(InputError, match=finished.id):
+        history.find("paper")
+
+
+def test_a_narrow_terminal_gets_whole_words_and_no_long_line():
+    status, shown = on_terminal(["sh", "-c", 'stty cols 80; exec "$0" presets', *COMMAND])
+    assert status == 0 and max(map(len, shown.splitlines())) <= 80
+    assert f"    {load_preset('quickstart').description}" in shown.splitlines()

@@ -80,7 +80,7 @@ def start(
     from dialtui.runs.devices import check_placement, choose_placement
     from dialtui.spec.assignments import apply_assignments
     from dialtui.spec.experiment import Experiment
-    from dialtui.spec.named_plugins import name_plugins, with_named_plugins
+    from dialtui.spec.named_plugins import name_plugins, stale_copies, with_named_plugins
     from dialtui.spec.preset_files import load_preset
 
     placement = choose_placement(device, jobs, cluster)
@@ -88,6 +88,8 @@ def start(
     experiment = with_named_plugins(load_preset(preset) if preset else Experiment())
     experiment = apply_assignments(experiment, sets or [], sweeps or [])
     experiment.cells()  # a bad setting is refused before the workbench takes the screen
+    for note in stale_copies(experiment):
+        typer.echo(note, err=True)
     headless = headless or detach or as_json or (launch and not has_terminal())
     if dry_run or headless or not has_terminal():
         from dialtui.headless import commands, preparing
@@ -122,6 +124,14 @@ def runs(as_json: Json = False) -> None:
     from dialtui.headless import store_commands
 
     store_commands.list_runs(as_json)
+
+
+@app.command()
+def experiments(as_json: Json = False) -> None:
+    """List what has been launched, with the ids of whole sweeps."""
+    from dialtui.headless import store_commands
+
+    store_commands.list_experiments(as_json)
 
 
 @app.command()

@@ -5,7 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-Id = Annotated[str, Argument(metavar="ID", help="A run or an experiment. A prefix will do.")]
+Id = Annotated[
+    str, Argument(metavar="ID", help="A run or an experiment. A prefix or a name will do.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Headless = Annotated[bool, Option("--headless", help="Show progress, then print the table.")]
 Detach = Annotated[bool, Option("--detach", help="Queue the runs, print the id and return.")]

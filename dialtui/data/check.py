@@ -8,7 +8,7 @@ import numpy as np
 
 from dialtui.catalogue.class_lists import standard_split
 from dialtui.catalogue.datasets import BENCHMARKS, SPLITS
-from dialtui.data.class_names import look_alikes
+from dialtui.data.class_names import look_alikes, respellings
 from dialtui.data.dataset import Dataset
 from dialtui.data.episode_sizes import need_of, usable_split
 from dialtui.data.forms.base import UNLABELLED
@@ -34,6 +34,7 @@ class Findings:
     small_classes: list[dict[str, Any]]  # name, split, images, need
     shared_classes: list[str]
     identical_images: list[list[str]]  # each is one picture's paths, in two or more splits
+    division: str | None  # how classes got the splits that the files do not give
     problems: list[str]  # each stops a run, or makes its figures other than they seem
 
 
@@ -67,6 +68,7 @@ def check(dataset: Dataset, spec: RunSpec) -> Findings:
         ],
         shared_classes=dataset.shared_classes,
         identical_images=_identical_images(dataset),
+        division=dataset.division,
         problems=list(dict.fromkeys([*_episode_problems(dataset, spec), *_not_standard(dataset)])),
     )
 
@@ -81,7 +83,7 @@ def _episode_problems(dataset: Dataset, spec: RunSpec) -> Iterator[str]:
         train, test = (
             [c.name for c in dataset.labelled if c.split == s] for s in ("train", "test")
         )
-        yield from look_alikes(train, test)
+        yield from look_alikes(train, test) or respellings(c.name for c in dataset.labelled)
 
 
 def _not_standard(dataset: Dataset) -> Iterator[str]:

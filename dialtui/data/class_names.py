@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from dialtui.phrases import counted, some_of
 
@@ -22,7 +22,7 @@ class ClassFinder:
 
 
 def loose(name: str) -> str:
-    loose = re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFC", name).casefold())
+    loose = re.sub(r"[\s_-]+", " ", unicodedata.normalize("NFC", name).casefold()).strip()
     return re.sub(r"^0*(\d+)(\.0+)?$", r"\1", loose)  # a spreadsheet makes 7 or 7.0 of 007
 
 
@@ -35,3 +35,14 @@ def look_alikes(train: Sequence[str], test: Sequence[str]) -> list[str]:
         f"Training has the names of {counted(len(shared), 'test class')} ({some_of(shared)}); if "
         "they are the same classes, the test is not few-shot, so give each one name and split."
     ]
+
+
+def respellings(classes: Iterable[str]) -> list[str]:
+    """A warning, if any, of one class that may have been split by how its name was typed."""
+    spellings: dict[str, list[str]] = {}
+    for name in dict.fromkeys(classes):
+        spellings.setdefault(loose(name), []).append(repr(name))
+    groups = [" and ".join(names) for names in spellings.values() if len(names) > 1]
+    return [f"These count as different classes; merge any that are one: {some_of(groups)}."] * bool(
+        groups
+    )

@@ -5,9 +5,10 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -29,6 +30,11 @@ _STRAY_SHARE = 0.01  # of a benchmark's images, which may be unreadable in a cop
 class Dataset:
     source: Source
     pack: Pack
+    holds_out: bool = True  # whether a missing val or test split is taken from training
+
+    @cached_property
+    def undivided(self) -> Self:
+        return self if self.source.split_classes else replace(self, holds_out=False)
 
     @property
     def mirrors(self) -> bool:
@@ -70,11 +76,14 @@ class Dataset:
     def division(self) -> str | None:
         """A note, where the files leave the splits to us."""
         own = {entry.split for entry in self.pack.classes}
-        if self.source.known or not self.labelled or own >= set(SPLITS):
+        if self.source.known or not (self.labelled and self.holds_out) or own >= set(SPLITS):
             return None
         counts = Counter(entry.split for entry in self.labelled)
         parts = ", ".join(f"{counts[split]:,} {split}" for split in SPLITS)
-        return f"The classes of {self.source.name} are divided by a recorded split: {parts}."
+        return (
+            f"{self.source.name} lacks a val or test split, so its classes are divided by a "
+            f"recorded split: {parts}."
+        )
 
     def refuse_shared_classes(self) -> None:
         if shared := self.shared_classes:
@@ -130,7 +139,7 @@ class Dataset:
         sizes = {c.name: c.size for c in classes if c.split in (None, "train") and c.size}
         if not held_out or not sizes:
             return classes
-        splits = recorded_split(self.source.reader.path, sizes, held_out)
+        splits = recorded_split(self.source.reader.path, sizes, held_out) if self.holds_out else {}
         return [c._replace(split=splits.get(c.name, c.split or "train")) for c in classes]
 
     def _with_turns(self, classes: list[PackedClass]) -> list[PackedClass]:

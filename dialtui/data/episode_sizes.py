@@ -32,6 +32,12 @@ def usable_split(dataset: Dataset, need: Need) -> tuple[Split, list[str]]:
     section = "episode" if split == "train" else "eval"
     usable = [entry for entry in classes if entry.size >= images]
     small = [entry.name for entry in classes if entry.size < images]
+    if len(classes) < ways and dataset.division:
+        raise InputError(
+            f"{name} has {counted(len(classes), f'{split} class')} of {len(dataset.labelled):,}, "
+            f"too few for a {ways}-way episode; add classes, or lower episode.ways and eval.ways. "
+            "To name images by these very classes, `dialtui predict` needs no training."
+        )
     if len(classes) < ways:
         raise InputError(
             f"{name} has {counted(len(classes), f'{split} class')}, too few for a {ways}-way "

@@ -6,7 +6,7 @@ import operator
 from pathlib import Path
 from typing import NamedTuple
 
-from dialtui.data.class_names import look_alikes
+from dialtui.data.class_names import look_alikes, respellings
 from dialtui.data.dataset import Dataset
 from dialtui.data.episode_sizes import need_of, usable_split
 from dialtui.data.images import Images, Rows, Split
@@ -43,6 +43,18 @@ class Library:
             self._datasets[reference, side] = self._datasets[reference, dataset.pack.side] = dataset
         return self._datasets[reference, side]
 
+    def primary(self, spec: RunSpec) -> Dataset:
+        """Where another dataset is tested on, none of this one's classes need be held out."""
+        dataset = self.dataset(spec.data.primary, spec.data.image_size)
+        if not spec.data.test or dataset.source.known:
+            return dataset
+        with blaming("data.test"):
+            is_apart = (
+                self.dataset(spec.data.test, dataset.pack.side).source.reader
+                != dataset.source.reader
+            )
+        return dataset.undivided if is_apart else dataset
+
     def train(self, spec: RunSpec) -> Split:
         """The training classes, before noise."""
         return self._train(spec)[0]
@@ -67,8 +79,8 @@ class Library:
         skipped = [note for dataset in dict.fromkeys(used) for note in dataset.pack.notes]
         notes = [*skipped, *notes, *val_notes, *test_notes, *noisy.sources.notes]
         gaps = [dataset.gap for dataset in dict.fromkeys(used) if dataset.gap]
-        notes += [*look_alikes(train.classes, test.classes), *gaps]
-        notes += filter(None, (sources.dataset(spec.data.primary).division, evaluated.division))
+        notes += [*look_alikes(train.classes, test.classes), *respellings(train.classes), *gaps]
+        notes += filter(None, (self.primary(spec).division, evaluated.division))
         mirrors = all(dataset.mirrors for dataset in viewed or [evaluated])
         weights = self._weights(spec.method.backbone)
         return Inputs(noisy.train, val, test, auxiliary, mirrors, bool(gaps), notes, weights)
@@ -82,8 +94,7 @@ class Library:
 
     def _train(self, spec: RunSpec) -> tuple[Split, list[str]]:
         with blaming("data.primary"):
-            primary = self.dataset(spec.data.primary, spec.data.image_size)
-            return self._split(primary, need_of(spec, "train"))
+            return self._split(self.primary(spec), need_of(spec, "train"))
 
     def _noisy(self, spec: RunSpec, train: Split) -> "_Noisy":
         """Neighbours in a sweep mostly share their noise, so the last one is kept."""

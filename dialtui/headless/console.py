@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -24,7 +25,16 @@ def show_json(document: Any) -> None:
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    print("\n".join(aligned(header, rows)))
+    """Where a terminal is too narrow, each row's last cell goes on lines of its own."""
+    rows, width = list(rows), terminal_width()
+    lines = aligned(header, rows)
+    if width and len(lines[1]) > width:
+        title, rule, *starts = aligned(header[:-1], [row[:-1] for row in rows])
+        lines = [title, rule]
+        for start, row in zip(starts, rows, strict=True):
+            rest = textwrap.wrap(printable(row[-1]), max(1, width - 4), break_on_hyphens=False)
+            lines += [start, *(f"    {line}" for line in rest)]
+    print("\n".join(lines))
 
 
 def terminal_width() -> int | None:

@@ -93,6 +93,8 @@ def _show_findings(found: Findings) -> None:
     if found.classes:
         rows = [[name, f"{s['classes']:,}", f"{s['images']:,}"] for name, s in found.splits.items()]
         show_table(["Split", "Classes", "Images"], rows)
+    if found.division:
+        show(found.division)
     if found.unlabelled:
         show(f"In no class, so only for auxiliary data: {counted(found.unlabelled, 'image')}.")
     _show_list("Skipped", [f"{entry['path']}: {entry['reason']}" for entry in found.skipped])

@@ -48,10 +48,13 @@ def audit(
         say(note)
     for line in (found.headline, *found.remarks(), ""):
         show(line)
-    rows = found.rows()
+    rows, root = found.rows(), os.path.join(collection.source.reader.root or "", "")
     show_table(
         ("score", "label", "suggested", "path"),
-        ((f"{score:.2f}", *labels, path) for path, *labels, score in rows[:_SUSPECTS_SHOWN]),
+        (
+            (f"{score:.2f}", *labels, path.removeprefix(root))
+            for path, *labels, score in rows[:_SUSPECTS_SHOWN]
+        ),
     )
     if csv:
         _write(csv, audits.HEADER, rows)

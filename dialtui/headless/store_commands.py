@@ -1,6 +1,8 @@
 """Commands on stored runs: list, delete and export them."""
 
+import functools
 import sys
+from collections import Counter
 from pathlib import Path
 
 import typer
@@ -8,8 +10,9 @@ import typer
 from dialtui.errors import InputError
 from dialtui.headless.console import say, show_json, show_table
 from dialtui.headless.documents import run_document
-from dialtui.phrases import counted, some_of
-from dialtui.runs.folder import stored_runs
+from dialtui.phrases import counted, some_of, tallied
+from dialtui.runs import history
+from dialtui.runs.folder import Run, stored_runs
 from dialtui.runs.plan import Plan, PlannedRun
 from dialtui.runs.scores import summary
 from dialtui.runs.titles import data_title
@@ -31,6 +34,24 @@ def list_runs(as_json: bool) -> None:
         show_table(
             ["Run", "Status", "Step", "Method", "Data", "Seed", "Result"], map(_row, entries)
         )
+        if len(entries) > 1 and sys.stdout.isatty():
+            say("`dialtui experiments` gives the id of a whole sweep.")
+
+
+def list_experiments(as_json: bool) -> None:
+    state_of = functools.cache(lambda id: Run(id).status().state)
+    launches = list(history.launches())[::-1]
+    states = [Counter(map(state_of, sorted(launch.runs))) for launch in launches]
+    listed = list(zip(launches, states, strict=True))
+    if as_json:
+        entries = [
+            {"id": launch.id, "name": launch.name, "runs": sorted(launch.runs), "states": counts}
+            for launch, counts in listed
+        ]
+        show_json({"experiments": entries})
+    else:
+        rows = ([launch.id, launch.name, launch.when, tallied(n)] for launch, n in listed)
+        show_table(["Experiment", "Name", "Launched", "Runs"], rows)
 
 
 def _row(entry: PlannedRun) -> list[str]:

@@ -40,5 +40,5 @@ def _doubts(odds: NDArray[np.float64], support: Collection) -> Iterator[str]:
     if doubted := [support.paths[row] for row in np.argsort(-odds) if odds[row] > 0]:
         yield (
             f"Of the examples, {counted(len(doubted), 'image')} counted for little, as probably "
-            f"mislabelled: {some_of(doubted)}. `dialtui audit --data` ranks them all."
+            f"mislabelled: {some_of(doubted)}. `dialtui audit --data PATH` ranks them all."
         )

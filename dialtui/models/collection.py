@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from dialtui.catalogue.datasets import BENCHMARKS
+from dialtui.data.class_names import respellings
 from dialtui.data.dataset import Dataset
 from dialtui.data.decode import open_image
 from dialtui.data.forms.base import UNLABELLED, Sample
@@ -24,7 +25,7 @@ from dialtui.data.suffixes import named_as_image
 from dialtui.data.walk import files_under
 from dialtui.errors import InputError
 from dialtui.models.extractor import Extractor
-from dialtui.phrases import counted
+from dialtui.phrases import counted, some_of
 from dialtui.runs.folder import Run
 from dialtui.spec.references import anchor
 
@@ -88,9 +89,10 @@ def open_collection(reference: str, extractor: Extractor, progress: Progress) ->
     if source.known and source.known.name in BENCHMARKS:  # whose files may not tell its split
         splits = dict.fromkeys(classes, "train")
         splits |= {c.name: c.split or "train" for c in Dataset(source, pack).labelled}
-    images, notes = Images.of(pack, labelled), pack.notes
-    if loose := len(pack.digests) - len(images):
-        notes.append(f"Left out {counted(loose, 'image')} with no class.")
+    images, notes = Images.of(pack, labelled), [*pack.notes, *respellings(classes)]
+    loose = [entry for entry in pack.classes if entry.name == UNLABELLED and entry.size]
+    if names := Images.of(pack, loose).names() if loose else []:
+        notes.append(f"Left out {counted(len(names), 'image')} with no class: {some_of(names)}.")
     return Collection(
         str(source.reader.path),
         source,
@@ -107,10 +109,7 @@ def training_collection(run: Run, progress: Progress) -> Collection:
     request, library = run.request(), Library(progress)
     inputs = library.inputs(request.spec)
     request.check_inputs({"train": inputs.fingerprints["train"]})
-    train, dataset = (
-        inputs.train,
-        library.dataset(request.spec.data.primary, inputs.train.images.side),
-    )
+    train, dataset = inputs.train, library.primary(request.spec)
     rows = np.flatnonzero(train.given != ABSENT)
     used, labels = np.unique(train.given[rows], return_inverse=True)
     places = np.full(len(train.classes) + 1, ABSENT)  # the last is ABSENT's own

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from dialtui.home import home
 from dialtui.models.audit import Audit
 from dialtui.models.collection import Entry
 from dialtui.models.outputs import check_output, write_output
+from dialtui.phrases import tallied
 from dialtui.stored import changing_record, read_record
 
 LEFT_OUT = ""  # in the place of a label
@@ -26,7 +27,27 @@ class Review:
         self._path = home() / "reviews" / f"{key}.json"
         self._rows = {(path, data.label_of(row)): row for row, path in enumerate(data.paths)}
         self.decisions: dict[int, str] = {}  # an image's row, and the label that it is to have
+        self._exported: tuple[Path, dict[int, str]] | None = None
         self._replay(read_record(self._path).get("history", []))
+
+    def verdict(self, row: int) -> str:
+        if (label := self.decisions[row]) == LEFT_OUT:
+            return "left out"
+        return "kept" if label == self.audit.collection.label_of(row) else "relabelled"
+
+    @property
+    def tally(self) -> Counter[str]:
+        return Counter(map(self.verdict, self.decisions))
+
+    @property
+    def outcome(self) -> str:
+        if not self.decisions:
+            return ""
+        if self._exported and self._exported[1] == self.decisions:
+            return (
+                f"Review: {tallied(self.tally)}. The corrected labels are in {self._exported[0]}."
+            )
+        return f"Review: {tallied(self.tally)}. To export that, review again and press s."
 
     def decide(self, row: int, label: str) -> None:
         data = self.audit.collection
@@ -56,6 +77,7 @@ class Review:
                 "copy of them in folders."
             )
         write_output(path, manifest_text(files))
+        self._exported = path, self.decisions
 
     def _entries(self) -> Iterator[Entry]:
         data = self.audit.collection

@@ -34,10 +34,7 @@ def estimate(result: Result, measure: Measure) -> str:
     summary = result.summary(measure.value)
     if summary is None:
         return state(result)
-    spread = summary.deviation
-    if summary.seeds == 1:
-        spread = result.interval(measure.value, measure.interval)
-    return measure.text(summary.mean) + _spread(measure, spread)
+    return measure.text(summary.mean) + _spread(measure, result.spread(measure))
 
 
 def state(result: Result) -> str:

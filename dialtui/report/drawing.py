@@ -63,6 +63,8 @@ def _label(axes: Axes, chart: Chart) -> None:
         is_crowded = max(map(len, labels)) * len(labels) > 45
         slant: Any = {"rotation": 30, "ha": "right"} if is_crowded else {}
         axes.set_xticks(list(chart.ticks), labels, **slant)
+    if chart.categorical:  # with room for one that has no result yet
+        axes.set_xlim(min(chart.ticks) - 0.6, max(chart.ticks) + 0.6)
     means = (point.mean for points in chart.series.values() for point in points)
     if not chart.unit and max(means) > _LINEAR_UP_TO:
         axes.set_yscale("symlog", linthresh=1, subs=range(2, 10))

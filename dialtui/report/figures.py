@@ -15,7 +15,7 @@ from dialtui.report.cells import CHANGED, SAW_TEST
 from dialtui.report.chart import Plate
 from dialtui.report.charts import plates
 from dialtui.report.drawing import draw
-from dialtui.report.notes import notes
+from dialtui.report.notes import NOT_DONE, notes
 from dialtui.report.results import Report
 from dialtui.report.training_charts import training_plates
 
@@ -55,8 +55,9 @@ def _figure(report: Report, plate: Plate) -> Figure:
             scales[chart.y_title] = axes
         handles |= draw(axes, chart, names)
     figure.legend(handles.values(), map(printable, handles), loc="outside right upper")
-    figure.suptitle(printable(report.title))
-    marked = [note for note in notes(report) if note.startswith((SAW_TEST, CHANGED))]
+    is_changed = any(result.changes for result in report.results)
+    figure.suptitle(printable(report.title) + f" {CHANGED}" * is_changed)
+    marked = [note for note in notes(report) if note.startswith((SAW_TEST, CHANGED, NOT_DONE))]
     caption = " ".join([plate.caption, *marked])
     figure.supxlabel(textwrap.fill(printable(caption), 70 * across), size=8)
     return figure

@@ -3,11 +3,13 @@
 from collections import Counter
 from typing import NamedTuple
 
-from dialtui.phrases import some_of
+from dialtui.phrases import some_of, tallied
 from dialtui.report.cells import BEST, BROKEN, CHANGED, SAW_TEST
 from dialtui.report.fit_lines import as_published, limit_of
 from dialtui.report.results import Report
 from dialtui.runs.titles import value_title
+
+NOT_DONE = "Runs not done"
 
 
 class _Words(NamedTuple):
@@ -46,7 +48,7 @@ def notes(report: Report) -> list[str]:
         f"{SAW_TEST} saw test images in training.": any(r.saw_test_images for r in results),
         f"{CHANGED} changed protocol: {some_of(list(changes), 8)}.": bool(changes),
         f"{BROKEN} some runs failed or were interrupted.": any(r.is_broken for r in results),
-        f"Runs not done: {_states(unfinished)}.": bool(unfinished),
+        f"{NOT_DONE}: {tallied(unfinished)}.": bool(unfinished),
     }
     published = dict.fromkeys(result.benchmark for result in results if result.published)
     own = [*layout.notes, *filter(None, map(layout.published_notes.get, published))]
@@ -58,10 +60,11 @@ def _legend(report: Report) -> dict[str, bool]:
     seeds = {len(result.metrics) for result in results}
     baselines = list(dict.fromkeys(result.baseline.row for result in results if result.baseline))
     baseline = baselines[0] if len(baselines) == 1 else "the matching baseline"
+    interval = ", ± its 95% interval" * (max(seeds) > 1)
     return (_fit_legend(report) if report.fits and any(seeds) else {}) | {
         words.seeds: max(seeds) > 1,
         words.one_seed: 1 in seeds,
-        f"Δ is {words.difference} {baseline}, paired by seed, ± its 95% interval.": bool(baselines),
+        f"Δ is {words.difference} {baseline}, paired by seed{interval}.": bool(baselines),
         "Published figures are in brackets.": any(result.published for result in results),
         f"{BEST} best by validation {words.validation}.": any(result.best for result in results),
     }
@@ -79,7 +82,3 @@ def _fit_legend(report: Report) -> dict[str, bool]:
         "The limit is the best possible predictor, told s, on the same tasks.": has_limit,
         "A file's values are standardised, and s is noise added to them.": has_file,
     }
-
-
-def _states(runs: Counter[str]) -> str:
-    return ", ".join(f"{count} {state}" for state, count in runs.items())

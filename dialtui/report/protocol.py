@@ -6,6 +6,7 @@ from typing import Any
 
 from dialtui.errors import InputError
 from dialtui.spec.experiment import Experiment
+from dialtui.spec.plugins import PLUGINS
 from dialtui.spec.settings import flatten
 
 DATA_KEYS = ("data.primary", "data.test")
@@ -17,7 +18,9 @@ class Protocol:
 
     @cached_property
     def _original(self) -> Experiment:
-        return Experiment.from_document(self._experiment.layout.protocol or {}, "", Path())
+        original = Experiment.from_document(self._experiment.layout.protocol or {}, "", Path())
+        # Its file may name a plug-in's method, but the plug-in itself came with the command.
+        return original.set(PLUGINS, self._experiment.settings.get(PLUGINS))
 
     @property
     def data_axes(self) -> set[str]:
@@ -47,5 +50,7 @@ class Protocol:
         return {
             key: value
             for key, value in actual.items()
-            if value != expected[key] and key != "seed" and spec.has_effect(key)
+            if value != expected.get(key, value)
+            and key not in ("seed", PLUGINS)
+            and spec.has_effect(key)
         }

@@ -82,6 +82,13 @@ class Result:
             return summary.interval
         return next(iter(self.by_seed(of_one_run).values()), None)
 
+    def spread(self, measure: Measure) -> float | None:
+        """The deviation over seeds or, of one seed, the interval within its run."""
+        summary = self.summary(measure.value)
+        if summary and summary.seeds > 1:
+            return summary.deviation
+        return self.interval(measure.value, measure.interval)
+
     def difference(self, measure: Measure) -> Summary | None:
         if self.baseline is None:
             return None

@@ -35,7 +35,7 @@ def sweep_plate(report: Report, name: str, measures: Sequence[Measure]) -> Plate
         for panel, results in panels.items()
         for measure in measures
     )
-    caption = "Mean and standard deviation over seeds."
+    caption = "Mean and standard deviation over seeds; with one seed, the test's 95% interval."
     return Plate(name, caption, [chart for chart in drawn if chart.series])
 
 
@@ -81,7 +81,7 @@ def _chart(
         if own := result.summary(measure.value):
             name = describe(result.spec, {a: v for a, v in result.shown.items() if a not in told})
             name += f" {SAW_TEST}" * result.saw_test_images
-            point = Point(place, own.mean, own.deviation or 0)
+            point = Point(place, own.mean, result.spread(measure) or 0)
             chart.series.setdefault(name, []).append(point)
     for points in chart.series.values():
         points.sort()

@@ -4,15 +4,30 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from dialtui.errors import InputError
 from dialtui.home import home
-from dialtui.phrases import some_of
+from dialtui.phrases import moment, some_of
 from dialtui.runs.folder import Request, Run, refuse_newer, stored_runs
 from dialtui.runs.plan import Plan, PlannedRun
 from dialtui.spec.experiment import Experiment
 from dialtui.spec.schema import RunSpec
 from dialtui.stored import read_stored, write_stored
+
+
+class Launch(NamedTuple):
+    """A stored experiment, as far as a list needs it."""
+
+    id: str
+    name: str
+    time: float
+    runs: set[str]
+    axes: list[str]
+
+    @property
+    def when(self) -> str:
+        return moment(self.time)
 
 
 def record(plan: Plan) -> None:
@@ -39,37 +54,42 @@ def record(plan: Plan) -> None:
 
 def latest() -> Plan | None:
     """The experiment that was launched last."""
-    paths = sorted(experiments_folder().glob("*.json"), key=lambda path: path.stat().st_mtime_ns)
+    paths = _experiment_paths()
     return _load(paths[-1]) if paths else None
 
 
 def find(prefix: str) -> Plan:
-    """The experiment with this id, or the run as an experiment of one. A prefix will do."""
+    """An experiment, or a run as an experiment of one, by a prefix of its id or by its name."""
     found = locate(prefix)
     return plan_of(found) if isinstance(found, Run) else found
 
 
 def locate(prefix: str) -> Plan | Run:
-    experiments = {
-        p.stem: p for p in experiments_folder().glob("*.json") if p.stem.startswith(prefix)
-    }
+    experiments = [p.stem for p in _experiment_paths() if p.stem.startswith(prefix)]
     runs = {run.id: run for run in stored_runs() if run.id.startswith(prefix)}
+    if not (experiments or runs):
+        experiments = [launch.id for launch in launches() if launch.name == prefix]
     matches = [*experiments, *runs]
     if not matches or not prefix:
-        raise InputError(f"No run or experiment has the id {prefix!r}; `dialtui runs` lists them.")
+        raise InputError(
+            f"No run or experiment has the id {prefix!r}; `dialtui experiments` and "
+            "`dialtui runs` list them."
+        )
     if len(matches) > 1:
-        raise InputError(f"{prefix} could be {some_of(matches)}; give more of the id.")
-    found = _load(experiments[matches[0]]) if experiments else runs[matches[0]]
+        raise InputError(f"{prefix} could be {some_of(matches)}; give one of those ids.")
+    found = _load(experiments_folder() / f"{matches[0]}.json") if experiments else runs[matches[0]]
     refuse_newer([found] if isinstance(found, Run) else found.runs)
     return found
 
 
-def members() -> Iterator[tuple[str, str, set[str]]]:
-    """The id, name and runs of each experiment that can be read."""
-    for path in experiments_folder().glob("*.json"):
-        with suppress(InputError):
-            if stored := read_stored(path):
-                yield path.stem, stored["name"], {run["id"] for run in stored["runs"] if run["id"]}
+def launches() -> Iterator[Launch]:
+    """Those that can be read, the latest first."""
+    for path in reversed(_experiment_paths()):
+        with suppress(InputError, OSError, LookupError, TypeError):
+            stored = read_stored(path) or {}
+            runs = {run["id"] for run in stored["runs"] if run["id"]}
+            axes = list(stored["experiment"].get("sweep", {}))
+            yield Launch(path.stem, stored["name"], path.stat().st_mtime, runs, axes)
 
 
 def forget(id: str) -> None:
@@ -84,6 +104,10 @@ def plan_of(run: Run) -> Plan:
 
 def experiments_folder() -> Path:
     return home() / "experiments"
+
+
+def _experiment_paths() -> list[Path]:
+    return sorted(experiments_folder().glob("*.json"), key=lambda path: path.stat().st_mtime_ns)
 
 
 def _load(path: Path) -> Plan:

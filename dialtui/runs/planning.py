@@ -33,7 +33,8 @@ def make_plan(experiment: Experiment, library: Library) -> Plan:
         except InputError as error:
             groups = [f"{axis} {cell.labels[axis]}" for axis in experiment.groups]
             if groups:
-                raise InputError(f"For {', '.join(groups)}: {error}", error.key) from None
+                message = f"For {', '.join(groups)}: {error}{_column_hint(experiment)}"
+                raise InputError(message, error.key) from None
             raise
         run = Run(run_id(request.spec, request.fingerprints))
         read_stored(run.spec_path)  # refuses a folder of a newer format
@@ -42,6 +43,13 @@ def make_plan(experiment: Experiment, library: Library) -> Plan:
     return Plan(
         experiment, entries, [*notes, *_foreign_keys(experiment, entries)], _missing(entries)
     )
+
+
+def _column_hint(experiment: Experiment) -> str:
+    """data.primary puts its images under every benchmark's noise."""
+    name, benchmarks = experiment.settings.get("data.primary"), experiment.values("benchmark")
+    is_meant = name in benchmarks and len(benchmarks) > 1
+    return f" For one benchmark, set benchmark={name} instead of data.primary." * is_meant
 
 
 def _missing(entries: list[PlannedRun]) -> dict[str, str]:

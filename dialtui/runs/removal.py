@@ -22,7 +22,7 @@ def removal_of(prefix: str) -> Removal:
     # Resuming one run records an experiment of that run's name, which is no claim on it.
     claims = {
         id: runs
-        for id, name, runs in history.members()
+        for id, name, _, runs, _ in history.launches()
         if id != found.id and {name} != runs and not runs.isdisjoint(stored)
     }
     shared = set().union(*claims.values())
@@ -35,7 +35,7 @@ def carry_out(removal: Removal) -> None:
     """An experiment goes with the last of its runs."""
     control.remove(removal.runs)
     deleted = {run.id for run in removal.runs}
-    for id, _, runs in list(history.members()):
+    for id, _, _, runs, _ in list(history.launches()):
         is_empty = runs & deleted and not any(Run(run).spec_path.exists() for run in runs)
         if is_empty or id == removal.experiment:
             history.forget(id)

@@ -164,7 +164,8 @@ def _chosen(key: str, given: Any, known: list[str]) -> str:
     if text.lower() not in known:
         others = [PRETRAINED.title] * (key == "backbone")
         raise InputError(
-            f"method.{key} cannot be {shown(given)}; {suggestion(text, [*known, *others])}",
+            f"method.{key} cannot be {shown(given)}; {suggestion(text, [*known, *others])} "
+            "One of your own needs --plugin FILE.",
             f"method.{key}",
         )
     return text.lower()

@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from dialtui.phrases import some_of
 from dialtui.spec.experiment import Experiment
-from dialtui.spec.plugins import PLUGINS, add_plugin
+from dialtui.spec.plugins import PLUGINS, Plugin, add_plugin, is_stored, stored_plugin
+from dialtui.spec.schema import as_list
 from dialtui.spec.settings import offer
 
 _digests: list[str] = []
@@ -19,10 +21,24 @@ def offer_plugins(paths: Iterable[Path]) -> list[str]:
 
 
 def with_plugins(experiment: Experiment, digests: list[str]) -> Experiment:
-    """They replace those that it was saved with, which may be earlier drafts of the same file."""
+    """Each replaces any that it was saved with for the same name, such as an earlier draft."""
     if not digests or experiment.values("mode") == ["regression"]:
         return experiment
-    return experiment.set(PLUGINS, digests)
+    named = {name for digest in digests for name in stored_plugin(digest).names}
+    others = (plugin for plugin in saved_plugins(experiment) if named.isdisjoint(plugin.names))
+    return experiment.set(PLUGINS, [*digests, *(plugin.digest for plugin in others)])
+
+
+def saved_plugins(experiment: Experiment) -> list[Plugin]:
+    digests = map(str, as_list(experiment.settings.get(PLUGINS, [])))
+    return [stored_plugin(digest) for digest in digests if is_stored(digest)]
+
+
+def stale_copies(experiment: Experiment) -> list[str]:
+    """A note on the plug-ins that come from a saved preset, and not from their files."""
+    names = [n for p in saved_plugins(experiment) if p.digest not in _digests for n in p.names]
+    note = f"Using the stored copy of {some_of(names)}; --plugin FILE takes a file as it is now."
+    return [note] * bool(names)
 
 
 def name_plugins(paths: Iterable[Path]) -> None:

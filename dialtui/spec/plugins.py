@@ -35,6 +35,10 @@ class Plugin:
     backbones: dict[str, Declaration]
     settings: type[Section]  # its own keys of [method]
 
+    @property
+    def names(self) -> list[str]:
+        return [*self.methods, *self.backbones]
+
     def offers(self, key: str) -> Mapping[str, Declaration]:
         """Its values for method.name or method.backbone."""
         return self.methods if key == "name" else self.backbones

@@ -60,10 +60,13 @@ def field_of(key: str) -> FieldInfo:
             general = key
     if general in FIELDS:
         return FIELDS[general]
+    if key.startswith("report."):
+        raise InputError(f"{key} belongs in the [report] table of a preset file.", key)
     last = key.rpartition(".")[2].lower()
     misplaced = [known for known in FIELDS if known.rpartition(".")[2] == last]
+    own = " One of a plug-in's needs --plugin FILE." * (key.startswith("method.") and not misplaced)
     raise InputError(
-        f"There is no setting {key}; did you mean {nearest(key, misplaced or FIELDS)}?", key
+        f"There is no setting {key}; did you mean {nearest(key, misplaced or FIELDS)}?{own}", key
     )
 
 

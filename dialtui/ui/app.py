@@ -85,6 +85,7 @@ class Workbench(App[None], inherit_bindings=False):
         watch.notice_launches()
         self._launch_at_once = launch
         self._last_fault: object = None
+        self._has_leftovers = experiment is None and not review and watch.resumable
         self._opens_live = bool(launch or attach or (experiment is None and watch.active))
 
     @property
@@ -117,6 +118,8 @@ class Workbench(App[None], inherit_bindings=False):
         self.set_interval(REFRESH_SECONDS, self.sync)
         if self._launch_at_once:
             await self.action_launch()
+        elif self._has_leftovers and not self._opens_live and (plan := self.model.watch.plan):
+            self.tell(f"{plan.experiment.name} is unfinished; 2 shows it, and r there resumes it.")
 
     def post_display_hook(self) -> None:
         if self.first_frame.is_set() or self._batch_count:
@@ -302,7 +305,7 @@ def run_workbench(
     sys.setswitchinterval(0.001)
     app = Workbench(experiment, placement, launch, attach, review)
     app.run()
-    if line := farewell(app.model):
-        print(line)
+    for line in filter(None, (review.outcome if review else "", farewell(app.model))):
+        print(printable(line))
     if app.return_code:
         raise SystemExit(app.return_code)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from textual.content import Content
 
+from dialtui.phrases import tallied
 from dialtui.ui.model import Model
 from dialtui.ui.states import LOOKS
 from dialtui.ui.words import MUTED, clickable, joined, plain
@@ -12,7 +13,7 @@ from dialtui.ui.words import MUTED, clickable, joined, plain
 def header(model: Model, modes: Iterable[str], current: str, width: int) -> Content:
     tabs = Content().join(_tab(n, mode, mode == current) for n, mode in enumerate(modes, 1))
     counts = model.ledger.active
-    in_words = plain(", ".join(f"{count:,} {state}" for state, count in counts.items()))
+    in_words = plain(tallied(counts))
     in_marks = Content(" ").join(
         plain(f"{LOOKS[state][0]}{count}", LOOKS[state][1]) for state, count in counts.items()
     )

@@ -35,6 +35,9 @@ class Cleansing(Episodic):
         small = losses < self.settings.threshold
         return small if among is None else small & among
 
+    def loss(self, losses: Tensor, kept: Tensor) -> Tensor:
+        return cleansed_loss(losses, kept)
+
     def cleanse(self, kind: str, losses: Tensor, batch: Batch) -> Tensor:
         """As keep(), for a kind of task, unless method.cleanse spares that kind."""
         if self.spec.has_effect("method.cleanse") and self.settings.cleanse not in (kind, "both"):

@@ -137,3 +137,15 @@ async def test_an_attached_experiment_stays_until_another_is_chosen(workbench, p
         assert user.app.model.watch.plan is plan
         await user.press("e", *"later", "enter")
         await user.sees("DIAL · later")
+
+
+async def test_series_of_a_plugin_are_drawn(workbench, plan, write):
+    write(plan.runs[0], {"loss/total": 1.25, "loss/reverse": 0.75, "[b]mine": 0.5})
+    async with workbench(attach=plan) as user:
+        await user.sees("reverse 0.750", "The method's own series", "[b]mine 0.500")
+
+
+async def test_an_unfinished_experiment_is_mentioned_at_the_start(workbench, plan):
+    async with workbench() as user:
+        await user.waits_until(lambda: user.app._notifications)
+        assert "quickstart is unfinished" in next(iter(user.app._notifications)).message

@@ -78,3 +78,17 @@ async def test_decisions_survive_quitting_and_are_exported(workbench, tmp_path, 
     labels = labels_of(opened(tmp_path / "corrected.csv"))
     crows = [labels.get(str(tmp_path / f"data/[b]crow/{n}.png")) for n in range(5)]
     assert crows == ["wren", "[b]crow", "robin", None, "[b]crow"] and len(labels) == 14
+
+
+async def test_a_label_is_found_without_its_accents_or_typed_anew(workbench, tmp_path):
+    for name in ("Goéland", "wren"):
+        write_class(tmp_path / "data" / name, 2)
+    review = review_of(tmp_path / "data")
+    async with workbench(review=review) as user:
+        for typed in ("goel", "tit"):
+            await user.press("l")
+            await user.press(*typed, "enter")
+    assert list(review.decisions.values()) == ["Goéland", "tit"]
+    assert review.outcome.startswith("Review: 1 kept, 1 relabelled. To export")
+    review.export(tmp_path / "corrected.csv")
+    assert review.outcome.endswith("corrected.csv.")

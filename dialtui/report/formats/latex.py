@@ -1,5 +1,7 @@
 """booktabs tables, in a file that compiles alone and can also be \\input into a paper."""
 
+import re
+
 from pylatexenc.latexencode import unicode_to_latex
 
 from dialtui.phrases import printable
@@ -56,7 +58,9 @@ def _row(cells: list[str]) -> str:
     if is_heading(cells):
         return rf"\addlinespace\emph{{{_escaped(cells[0])}}} \\"
     # Without {}, a name that starts with [ or * would be read as an option of the line above.
-    return "{}" + " & ".join(map(_escaped, cells)) + r" \\"
+    name, *figures = map(_escaped, cells)
+    signed = (re.sub(r"(?<![\w.])-(?=\d)", "$-$", figure) for figure in figures)
+    return "{}" + " & ".join([name, *signed]) + r" \\"
 
 
 def _escaped(text: str) -> str:

@@ -6,6 +6,7 @@ from dialtui.phrases import counted
 from dialtui.runs.plan import PlannedRun
 from dialtui.runs.titles import method_title
 from dialtui.spec.method_table import Method
+from dialtui.spec.methods import METHODS
 
 
 def formulas(entries: list[PlannedRun]) -> Iterator[tuple[str, str]]:
@@ -39,6 +40,8 @@ def _regression(variants: list[PlannedRun]) -> str:
 
 def _fewshot(variants: list[Method]) -> str:
     method, loss = variants[0], "primary"
+    if method.name not in METHODS:
+        return "the loss is its plug-in's own"
     if method.reads("reweigh"):
         return (
             "loss = cross-entropy over all classes"

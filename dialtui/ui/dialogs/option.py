@@ -1,5 +1,7 @@
 """One thing that can be chosen from a list."""
 
+import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -13,11 +15,19 @@ class Option:
 
 
 def matching(options: list[Option], text: str) -> list[Option]:
-    """Those that hold every word, the exact label first, then those with them in theirs."""
-    words = text.casefold().split()
+    """Those that hold every word: the exact label or key first, then those with them in theirs."""
+    words = _bare(text).split()
 
     def holds(*parts: str) -> bool:
-        return all(word in " ".join(parts).casefold() for word in words)
+        return all(word in _bare(" ".join(parts)) for word in words)
+
+    def is_exact(label: str) -> bool:
+        return words in (_bare(label).split(), [_bare(label).rpartition(".")[2]])
 
     found = [option for option in options if holds(option.label, option.note, option.detail)]
-    return sorted(found, key=lambda o: (o.label.casefold().split() != words, not holds(o.label)))
+    return sorted(found, key=lambda option: (not is_exact(option.label), not holds(option.label)))
+
+
+def _bare(text: str) -> str:
+    """Without letter case or accents."""
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text.casefold()))

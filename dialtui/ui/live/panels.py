@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dialtui.data.regression.test_sets import WATCHED_LEVEL
+from dialtui.phrases import printable
 from dialtui.ui.live.curves import Line, curves_figure
 from dialtui.ui.live.feature_map import feature_map_figure
 from dialtui.ui.live.histogram import histogram_figure, paint_histogram
@@ -17,6 +18,15 @@ from dialtui.ui.plots.plotext_adapter import paint
 from dialtui.ui.plots.task import task_figure
 
 Drawing = Callable[[RunView, Lens], Figure | None]
+_FAMILIES = ("loss/", "pacing/", "val/", "cleansing/", "critic/", "w1/")  # of series
+_LOSSES = (
+    Line("loss/total", "total", "T", "third"),
+    Line("loss/primary", "primary", "P", "first"),
+    Line("loss/auxiliary", "auxiliary", "A", "second"),
+    Line("loss/peer", "peer", "R", "fourth"),
+    Line("loss/nll", "NLL", "N", "first"),
+    Line("loss/kl", "KL", "", "muted"),
+)
 
 
 @dataclass(frozen=True)
@@ -25,7 +35,7 @@ class Panel:
     draw: Drawing
     waiting: str  # what it says until it has something to draw
     # The start of the name of a series whose presence means that this panel will fill.
-    # Without that series, an empty panel gives its room away.
+    # Without that series, an empty panel gives its room away. With None it never does.
     expected_with: str | None
     unless: str = ""  # a series that means that it will not, all the same
     painter: Painter = paint
@@ -33,7 +43,8 @@ class Panel:
     def is_expected(self, view: RunView) -> bool:
         if (start := self.expected_with) is None:
             return True
-        return self.unless not in view.curves and any(n.startswith(start) for n in view.curves)
+        has_sign = bool(start) and any(name.startswith(start) for name in view.curves)
+        return has_sign and self.unless not in view.curves
 
 
 def _curves(*lines: Line, can_diverge: bool = False) -> Drawing:
@@ -52,6 +63,25 @@ def _validation(view: RunView, lens: Lens) -> Figure | None:
         for number, shot in enumerate(shots)
     ]
     return curves_figure(view, lines, lens)
+
+
+def _losses(view: RunView, lens: Lens) -> Figure | None:
+    known = {line.series for line in _LOSSES}
+    own = [name for name in view.curves if name.startswith("loss/") and name not in known]
+    return curves_figure(view, [*_LOSSES, *_plugins_lines(own)], lens, can_diverge=True)
+
+
+def _others(view: RunView, lens: Lens) -> Figure | None:
+    own = [name for name in view.curves if not name.startswith(_FAMILIES)]
+    return curves_figure(view, _plugins_lines(own), lens)
+
+
+def _plugins_lines(names: list[str]) -> list[Line]:
+    """From D on, past the looks of the usual losses."""
+    return [
+        Line(name, printable(name.removeprefix("loss/")), *look(n))
+        for n, name in enumerate(names, 3)
+    ]
 
 
 def _task(position: int) -> Drawing:
@@ -73,18 +103,11 @@ def _beside_limit(where: str) -> list[Line]:
 PANELS = (
     Panel(
         "Losses",
-        _curves(
-            Line("loss/total", "total", "T", "third"),
-            Line("loss/primary", "primary", "P", "first"),
-            Line("loss/auxiliary", "auxiliary", "A", "second"),
-            Line("loss/peer", "peer", "R", "fourth"),
-            Line("loss/nll", "NLL", "N", "first"),
-            Line("loss/kl", "KL", "", "muted"),
-            can_diverge=True,
-        ),
+        _losses,
         "No training step yet.",
         expected_with=None,
     ),
+    Panel("The method's own series", _others, "No value yet.", expected_with=""),
     Panel(
         "Pacing",
         _curves(

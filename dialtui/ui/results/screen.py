@@ -23,8 +23,8 @@ from dialtui.ui.results.table import ReportTable
 class ResultsScreen(Page):
     ABOUT = (
         "Results fill in as runs end. The best setting is chosen by validation, never by the test. "
-        "In a plot, a letter is a mean. Its bar is one standard deviation over seeds; along a "
-        "regression's noise levels or sets, it is the 95% interval."
+        "In a plot, a letter is a mean. Its bar is one standard deviation over seeds; with one "
+        "seed, or along a regression's noise levels or sets, it is the 95% interval."
     )
     BINDINGS: ClassVar = [
         key("up", "move(-1)"),

@@ -1,11 +1,11 @@
 """The columns of the list of runs."""
 
-import time
 from collections.abc import Callable
 from typing import NamedTuple
 
 from textual.content import Content
 
+from dialtui.phrases import moment
 from dialtui.ui.measures import MEASURES
 from dialtui.ui.runs.record import Record
 from dialtui.ui.states import marked
@@ -45,7 +45,7 @@ def _test(record: Record) -> Content:
 
 
 def _launched(record: Record) -> Content:
-    return plain(time.strftime("%d %b %H:%M", time.localtime(record.launched)), MUTED)
+    return plain(moment(record.launched), MUTED)
 
 
 _COLUMNS = (

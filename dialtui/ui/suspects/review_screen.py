@@ -1,6 +1,6 @@
 """Suspects, as `dialtui audit --review` opens it: a decision on each, and a corrected manifest."""
 
-from collections import Counter
+from collections.abc import Callable
 from functools import partial
 from typing import ClassVar
 
@@ -22,6 +22,18 @@ from dialtui.ui.words import MUTED, Words, fitted, joined, plain, tail
 
 _PAGE = 10
 _VERDICTS = {"relabelled": "$warning", "kept": "$success", "left out": "$error"}
+
+
+class LabelChooser(Chooser):
+    def __init__(self, labels: list[str], decide: Callable[[str], object]) -> None:
+        super().__init__("Its label", [Option(name, partial(decide, name)) for name in labels])
+        self._decide = decide
+
+    def options(self, text: str) -> list[Option]:
+        known, name = super().options(text), text.strip()
+        if not name or any(option.label == name for option in known):
+            return known
+        return [*known, Option(name, partial(self._decide, name), "a new label")]
 
 
 class ReviewScreen(Page):
@@ -68,7 +80,7 @@ class ReviewScreen(Page):
         self.action_move(pointed.position - self._cursor)
 
     def show(self) -> None:
-        counts = Counter(map(self._verdict, self._review.decisions))
+        counts = self._review.tally
         tally = [plain(f"{counts[v]:,} {v}", style) for v, style in _VERDICTS.items() if counts[v]]
         estimate = f"About {self._audit.estimate:,} of {len(self._ranking):,} look wrong"
         self._summary.show(joined([plain(estimate, "bold"), *tally]))
@@ -90,8 +102,7 @@ class ReviewScreen(Page):
         self._decide(LEFT_OUT)
 
     async def action_relabel(self) -> None:
-        options = [Option(name, partial(self._decide, name)) for name in self._data.classes]
-        await self.app.push_screen(Chooser("Its label", options))
+        await self.app.push_screen(LabelChooser(self._data.classes, self._decide))
 
     def action_undo(self) -> None:
         try:
@@ -116,19 +127,14 @@ class ReviewScreen(Page):
         else:
             self.action_move(1)
 
-    def _verdict(self, row: int) -> str:
-        if (label := self._review.decisions[row]) == LEFT_OUT:
-            return "left out"
-        return "kept" if label == self._data.label_of(row) else "relabelled"
-
     def _line(self, position: int) -> Content:
         row, digits = self._ranking[position], len(f"{len(self._ranking):,}")
         label, verdict = self._audit.suggestion_for(row), Content()
         if row in self._review.decisions:
-            word = self._verdict(row)
+            word = self._review.verdict(row)
             label = self._review.decisions[row] if word == "relabelled" else label
             verdict = plain(word, _VERDICTS[word])
-        width = min(self._longest, (self.size.width - digits - 24) // 2)
+        width = min(max(self._longest, len(label)), (self.size.width - digits - 24) // 2)
         given, other = (fitted(plain(name), width) for name in (self._data.label_of(row), label))
         start = plain(f"{position + 1:>{digits},} {self._audit.scores[row]:>4.0%}  ", MUTED)
         return start + given + plain(" → ", MUTED) + other + "  " + verdict

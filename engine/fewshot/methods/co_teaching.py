@@ -8,7 +8,7 @@ from torch import Tensor
 
 from dialtui.engine.adam import Adam
 from dialtui.engine.contract import Batch, Outputs
-from dialtui.engine.fewshot.cleansing import Cleansing, cleansed_loss
+from dialtui.engine.fewshot.cleansing import Cleansing
 from dialtui.engine.fewshot.episodic import Supplies, per_query
 from dialtui.engine.fewshot.tasks import query_losses
 
@@ -24,8 +24,8 @@ class CoTeaching(Cleansing):
         own, peers = (self.learner(net, *groups).logits for net in (self.net, self.peer))
         # The last group is the auxiliary one, or in the classic form the primary one again.
         losses, kept = query_losses(own[0]), self.teach(peers[0], own[0], batch)
-        loss = cleansed_loss(losses, kept)
-        peer_loss = cleansed_loss(query_losses(peers[-1]), self.teach(own[-1], peers[-1], batch))
+        loss = self.loss(losses, kept)
+        peer_loss = self.loss(query_losses(peers[-1]), self.teach(own[-1], peers[-1], batch))
         self.optimiser.descend(loss, batch["lr"])
         self.peer_optimiser.descend(peer_loss, batch["lr"])
         return {"loss/total": loss, "loss/peer": peer_loss, **per_query(batch, losses, kept)}

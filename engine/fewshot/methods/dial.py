@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from dialtui.engine.contract import BLOCK_STEPS, Batch, Block, Draws, Outputs
-from dialtui.engine.fewshot.cleansing import Cleansing, cleansed_loss
+from dialtui.engine.fewshot.cleansing import Cleansing
 from dialtui.engine.fewshot.critic import Critic
 from dialtui.engine.fewshot.episodic import Supplies, per_query
 from dialtui.engine.fewshot.tasks import query_losses
@@ -38,12 +38,12 @@ class Dial(Cleansing):
         logits, features = self.learner(self.net, *self.tasks(batch))
         losses = query_losses(logits[0])
         kept = self.cleanse("primary", losses, batch)
-        primary_loss = cleansed_loss(losses, kept)
+        primary_loss = self.loss(losses, kept)
         if not self.settings.uses_auxiliary:  # α1 = 1 and α2 = 0
             self.optimiser.descend(primary_loss, batch["lr"])
             return {"loss/total": primary_loss, **per_query(batch, losses, kept)}
         view_losses = query_losses(logits[1])
-        auxiliary_loss = cleansed_loss(view_losses, self.cleanse("auxiliary", view_losses, batch))
+        auxiliary_loss = self.loss(view_losses, self.cleanse("auxiliary", view_losses, batch))
 
         # The critic reads no view, or it would learn to spot augmentation.
         (support, queries), (originals, _) = features()
