@@ -23,7 +23,7 @@ from dialtui.runs.events import EventReader
 from dialtui.runs.folder import Run as Folder
 from dialtui.runs.plan import Plan
 from dialtui.spec.experiment import Experiment
-from dialtui.spec.named_plugins import offer_plugins, with_plugins
+from dialtui.spec.plugin_choice import offer_plugins, with_plugins
 from dialtui.spec.preset_files import load_preset
 
 __all__ = ["InputError", "Results", "Run", "load", "run"]

@@ -64,14 +64,25 @@ def load_tested(run: Run, state: Tensors) -> None:
     except DAMAGE:
         raise run.damage(run.checkpoint_path) from None
     if not state.keys() <= best.keys():
-        raise InputError(
-            f"The weights of run {run.id} do not fit this version's method; use the version of "
-            "dialtui that trained it, or train it anew."
-        )
+        raise _misfit(run)
     for name, tensor in state.items():
         if tensor.shape != best[name].shape:
             tensor.data = tensor.new_empty(best[name].shape)
         tensor.data.copy_(best[name])
+
+
+def load_whole(run: Run, method: nn.Module, state: Tensors) -> None:
+    try:
+        method.load_state_dict(state)
+    except RuntimeError as error:
+        raise _misfit(run) from error
+
+
+def _misfit(run: Run) -> InputError:
+    return InputError(
+        f"The weights of run {run.id} do not fit this version's method; use the version of "
+        "dialtui that trained it, or train it anew."
+    )
 
 
 def without_optimisers(method: nn.Module, state: Tensors) -> Tensors:

@@ -16,6 +16,7 @@ from dialtui.engine.checkpoint import (
     Position,
     Tensors,
     load_checkpoint,
+    load_whole,
     save_checkpoint,
     without_optimisers,
 )
@@ -147,8 +148,8 @@ class Loop:
                 else:
                     run.checkpoint_path.unlink()
                 continue
-            self._method.load_state_dict(parts["last"])
+            load_whole(run, self._method, parts["last"])
             self._best, self._mode.tallies = parts.get("best", {}), parts.get("mode", {})
             return
         if self._method.spec.train.parent:
-            self._method.load_state_dict(load_checkpoint(run.parent_path)[1]["last"])
+            load_whole(run, self._method, load_checkpoint(run.parent_path)[1]["last"])

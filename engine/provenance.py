@@ -36,11 +36,11 @@ def pin_hardware(run: Run, device_name: str, threads: int) -> Hardware:
         "torch": torch.__version__,
         "numpy": version("numpy"),
         "dialtui": version("dialtui"),
+        "results_revision": RESULTS_REVISION,
     }
     atomic.write_json(
         run.provenance_path,
         {
-            "results_revision": RESULTS_REVISION,
             "fingerprints": request.fingerprints,
             "starts": [*run.starts(), start],
         },

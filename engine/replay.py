@@ -5,6 +5,7 @@ from collections.abc import Callable
 import torch
 
 from dialtui.engine.contract import Batch, Method, Outputs
+from dialtui.engine.plugin_checks import checked
 
 Step = Callable[[], Outputs]
 # Gives a function that repeats the step's kernels on the same memory, and the outputs in it.
@@ -42,7 +43,7 @@ class Replay:
         before = {name: tensor.clone() for name, tensor in method.state_dict().items()}
         try:
             self._repeat, self._outputs = capture(
-                lambda: {k: v.detach() for k, v in method.step(self._inputs).items()}
+                lambda: {k: v.detach() for k, v in checked(method.step(self._inputs)).items()}
             )
         finally:
             method.load_state_dict(before)

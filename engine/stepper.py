@@ -18,13 +18,13 @@ class Stepper:
         self._block: Block | None = None
         self._draws: dict[str, PerStep] = {}
         self.step: Callable[[Batch], Outputs] = method.step
-        if method.spec.has_effect("method.plugins") and method.spec.method.plugins:
-            self.step = CheckedStep(method)
         if device.type == "cuda" and all(getattr(m, "capturable", True) for m in method.modules()):
             try:
                 self.record(cuda_graph)
             except RuntimeError as error:
                 print(f"The step runs without a CUDA graph, and so slower: {error}", flush=True)
+        if method.spec.has_effect("method.plugins") and method.spec.method.plugins:
+            self.step = CheckedStep(method, self.step)
 
     def record(self, capture: Capture) -> None:
         self._draw(0)

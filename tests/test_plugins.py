@@ -21,7 +21,8 @@ from dialtui.runs.planning import make_plan
 from dialtui.runs.titles import method_title
 from dialtui.spec import settings
 from dialtui.spec.experiment import Experiment
-from dialtui.spec.named_plugins import offer_plugins, stale_copies, with_plugins
+from dialtui.spec.named_plugins import stale_copies
+from dialtui.spec.plugin_choice import offer_plugins, with_plugins
 from dialtui.spec.plugins import add_plugin
 from dialtui.spec.preset_files import load_preset
 from dialtui.ui.compose.sections import other_sections
@@ -142,10 +143,8 @@ def test_a_named_plugin_replaces_only_its_own_earlier_draft(tmp_path):
 )
 def test_a_step_that_returns_the_wrong_thing_is_named(slip, words):
     method = mode_of({"method.name": "plain"}).build()
-    step = method.step
-    method.step = lambda batch: slip(step(batch))
     with pytest.raises(InputError, match=words):
-        CheckedStep(method)(batch_of(method))
+        CheckedStep(method, lambda batch: slip(method.step(batch)))(batch_of(method))
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import io
 import json
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 from builders import COMMAND, dialtui, write_dataset
@@ -243,3 +244,11 @@ def test_a_narrow_terminal_gets_whole_words_and_no_long_line():
     status, shown = on_terminal(["sh", "-c", 'stty cols 80; exec "$0" presets', *COMMAND])
     assert status == 0 and max(map(len, shown.splitlines())) <= 80
     assert f"    {load_preset('quickstart').description}" in shown.splitlines()
+
+
+def test_a_name_is_never_taken_for_the_start_of_another_id(finished, paper):
+    name = finished.runs[0].id[:6]
+    history.record(planned(replace(paper, name=name), ["seed=1"]))
+    ended = dialtui("rm", name)
+    assert ended.returncode == 2 and "could be" in ended.stderr
+    assert all(run.result_path.exists() for run in finished.runs)

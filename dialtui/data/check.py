@@ -83,7 +83,8 @@ def _episode_problems(dataset: Dataset, spec: RunSpec) -> Iterator[str]:
         train, test = (
             [c.name for c in dataset.labelled if c.split == s] for s in ("train", "test")
         )
-        yield from look_alikes(train, test) or respellings(c.name for c in dataset.labelled)
+        yield from look_alikes(train, test)
+        yield from respellings(c.name for c in dataset.labelled)
 
 
 def _not_standard(dataset: Dataset) -> Iterator[str]:

@@ -13,11 +13,12 @@ class Need(NamedTuple):
     split: str
     ways: int
     images: int  # of each class
+    is_episodic: bool = True
 
 
 def need_of(spec: RunSpec, split: str) -> Need:
     if split == "train" and not spec.method.declaration.is_episodic:
-        return Need(split, 2, 1)
+        return Need(split, 2, 1, is_episodic=False)
     if split == "train":
         return Need(split, spec.episode.ways, spec.episode.shots + spec.episode.queries)
     # Outliers in a support set come from a class outside the episode.
@@ -27,11 +28,13 @@ def need_of(spec: RunSpec, split: str) -> Need:
 
 def usable_split(dataset: Dataset, need: Need) -> tuple[Split, list[str]]:
     """The split, and a note on any classes that are too small."""
-    split, ways, images = need
+    split, ways, images, is_episodic = need
     classes, name = dataset.classes(split), dataset.source.name
     section = "episode" if split == "train" else "eval"
     usable = [entry for entry in classes if entry.size >= images]
     small = [entry.name for entry in classes if entry.size < images]
+    if len(usable) < ways and not is_episodic:
+        raise InputError(f"{name} has {counted(len(usable), 'train class')}; add classes.")
     if len(classes) < ways and dataset.division:
         raise InputError(
             f"{name} has {counted(len(classes), f'{split} class')} of {len(dataset.labelled):,}, "

@@ -6,7 +6,7 @@ import operator
 from pathlib import Path
 from typing import NamedTuple
 
-from dialtui.data.class_names import look_alikes, respellings
+from dialtui.data.class_names import look_alikes, loose, respellings
 from dialtui.data.dataset import Dataset
 from dialtui.data.episode_sizes import need_of, usable_split
 from dialtui.data.images import Images, Rows, Split
@@ -44,16 +44,14 @@ class Library:
         return self._datasets[reference, side]
 
     def primary(self, spec: RunSpec) -> Dataset:
-        """Where another dataset is tested on, none of this one's classes need be held out."""
+        """Where the test is on quite other classes, none of this one's need be held out."""
         dataset = self.dataset(spec.data.primary, spec.data.image_size)
         if not spec.data.test or dataset.source.known:
             return dataset
         with blaming("data.test"):
-            is_apart = (
-                self.dataset(spec.data.test, dataset.pack.side).source.reader
-                != dataset.source.reader
-            )
-        return dataset.undivided if is_apart else dataset
+            evaluated = self.dataset(spec.data.test, dataset.pack.side)
+        own, others = ({loose(c.name) for c in d.labelled} for d in (dataset, evaluated))
+        return dataset.undivided if own.isdisjoint(others) else dataset
 
     def train(self, spec: RunSpec) -> Split:
         """The training classes, before noise."""
@@ -66,7 +64,7 @@ class Library:
             evaluated = sources.dataset(spec.data.test or spec.data.primary)
             val, val_notes = self._split(evaluated, need_of(spec, "val"))
             test, test_notes = self._split(evaluated, need_of(spec, "test"))
-        viewed = [sources.dataset(spec.data.primary)] if spec.method.augments_primary else []
+        viewed = [sources.primary] if spec.method.augments_primary else []
         auxiliary = None
         if spec.method.uses_auxiliary:
             with blaming("data.auxiliary"):
@@ -80,7 +78,7 @@ class Library:
         notes = [*skipped, *notes, *val_notes, *test_notes, *noisy.sources.notes]
         gaps = [dataset.gap for dataset in dict.fromkeys(used) if dataset.gap]
         notes += [*look_alikes(train.classes, test.classes), *respellings(train.classes), *gaps]
-        notes += filter(None, (self.primary(spec).division, evaluated.division))
+        notes += filter(None, (sources.primary.division, evaluated.division))
         mirrors = all(dataset.mirrors for dataset in viewed or [evaluated])
         weights = self._weights(spec.method.backbone)
         return Inputs(noisy.train, val, test, auxiliary, mirrors, bool(gaps), notes, weights)
@@ -119,10 +117,12 @@ class _Sources:
     def __init__(self, library: Library, spec: RunSpec, train: Split) -> None:
         self._library, self._data, self._train = library, spec.data, train
         self.notes: list[str] = []
-        self.used: list[Dataset] = []
-        self.dataset(spec.data.primary)
+        self.primary = library.primary(spec)
+        self.used = [self.primary]
 
     def dataset(self, reference: str) -> Dataset:
+        if reference == self._data.primary:
+            return self.primary
         self.used.append(self._library.dataset(reference, self._train.images.side))
         return self.used[-1]
 
@@ -135,7 +135,7 @@ class _Sources:
         return dataset.images(split)
 
     def labels(self, path: Path) -> Rows:
-        labels, notes = read_labels(path, self._train, self.dataset(self._data.primary))
+        labels, notes = read_labels(path, self._train, self.primary)
         self.notes += notes
         return labels
 
@@ -164,7 +164,7 @@ def _auxiliary(parts: list[tuple[Dataset, str | None]], ways: int) -> Images:
 
 
 def _check_after_noise(train: TrainingSet, spec: RunSpec) -> None:
-    _, ways, need = need_of(spec, "train")
+    _, ways, need, _ = need_of(spec, "train")
     if (usable := int((train.fewest_by_class >= need).sum())) < ways:
         raise InputError(
             f"The noise leaves {counted(usable, 'class')} with {need} images, too few for a "

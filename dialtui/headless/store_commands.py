@@ -39,7 +39,11 @@ def list_runs(as_json: bool) -> None:
 
 
 def list_experiments(as_json: bool) -> None:
-    state_of = functools.cache(lambda id: Run(id).status().state)
+    @functools.cache
+    def state_of(id: str) -> str:
+        run = Run(id)
+        return run.status().state if run.spec_path.exists() else "deleted"
+
     launches = list(history.launches())[::-1]
     states = [Counter(map(state_of, sorted(launch.runs))) for launch in launches]
     listed = list(zip(launches, states, strict=True))

@@ -84,11 +84,13 @@ class Review:
         splits: defaultdict[str, list[str | None]] = defaultdict(list)
         for label, split in dict.fromkeys(zip(data.labels.tolist(), data.splits, strict=True)):
             splits[data.classes[label]].append(split)
+        for _, name, split in data.held_out:
+            splits.setdefault(name, [split])
         listed = set()
         for row, (file, split) in enumerate(zip(data.files, data.splits, strict=True)):
             if (label := self.decisions.get(row, data.label_of(row))) != LEFT_OUT:
                 # An image follows its new class, which would otherwise lie in two splits.
-                homes = splits.get(label, [split])
+                homes = splits.setdefault(label, [split])
                 yield file, label, split if split in homes else homes[0]
                 listed.add(file)
         # Outlier noise may have taken a held-out image, and a manifest gives each file one label.

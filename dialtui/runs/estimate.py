@@ -96,6 +96,7 @@ def _fewshot(spec: RunSpec, pace: Pace) -> float:
         )
         scored = [an_episode * count for count in (spec.val_episodes, scoring.episodes)]
     else:
-        scored = [_FORWARD_SHARE * _HELD_OUT_IMAGES] * 2
+        views = 6 if method.reads("test_shift") and method.test_shift else 1
+        scored = [_FORWARD_SHARE * _HELD_OUT_IMAGES * views] * 2
     a_step = method.declaration.cost * (passes * pace.seconds_a_pass + images * an_image)
     return spec.train.steps * a_step + an_image * (spec.validations * scored[0] + scored[1])

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 
 from dialtui.phrases import counted
-from dialtui.runs.folder import runs_folder
+from dialtui.runs.folder import stored_runs
 from dialtui.runs.history import experiments_folder, launches
 from dialtui.ui.dialogs.option import Option
 
@@ -22,7 +22,7 @@ def last_launch() -> int | None:
 
 def experiment_options(open_by_id: Callable[[str], object]) -> Iterator[Option]:
     """The latest first."""
-    done = {path.parent.name for path in runs_folder().glob("*/result.json")}
+    done = {run.id for run in stored_runs() if run.result_path.exists()}
     for launch in islice(launches(), MOST_LISTED):
         runs = f"{len(launch.runs & done):,} of {counted(len(launch.runs), 'run')} done"
         sweeps = f"Sweeps {', '.join(launch.axes)}" * bool(launch.axes)

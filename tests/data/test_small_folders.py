@@ -25,11 +25,14 @@ def test_no_class_is_held_out_where_another_dataset_is_tested_on(birds):
     assert len(inputs.train.classes) == 6
 
 
-def test_classes_are_held_out_where_the_test_is_the_same_folder_by_another_name(birds):
-    dialtui("data", "add", "birds", birds, check=True)
-    pair = {"data.primary": birds, "data.test": "birds", "episode.ways": 2, "eval.ways": 2}
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_no_class_that_is_tested_on_is_trained_on(birds, elsewhere, tmp_path):
     for name in ("crow", "kite", "lark"):
         write_class(Path(birds, name))
+    for folder in Path(birds).iterdir():
+        write_class(tmp_path / "field" / folder.name, side=20)
+    dialtui("data", "add", "birds", tmp_path / "field" if elsewhere else birds, check=True)
+    pair = {"data.primary": birds, "data.test": "birds", "episode.ways": 2, "eval.ways": 2}
     _, inputs = spec_and_inputs(pair)
     assert set(inputs.train.classes).isdisjoint(inputs.test.classes + inputs.val.classes)
 

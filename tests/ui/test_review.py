@@ -92,3 +92,12 @@ async def test_a_label_is_found_without_its_accents_or_typed_anew(workbench, tmp
     assert review.outcome.startswith("Review: 1 kept, 1 relabelled. To export")
     review.export(tmp_path / "corrected.csv")
     assert review.outcome.endswith("corrected.csv.")
+
+
+def test_a_new_label_lies_in_one_split(tmp_path):
+    review = review_of(write_dataset(tmp_path / "data"))
+    for split in ("train", "test"):
+        review.decide(review.audit.collection.splits.index(split), "tit")
+    review.export(tmp_path / "corrected.csv")
+    data = opened(tmp_path / "corrected.csv")
+    assert len({split for row, split in enumerate(data.splits) if data.label_of(row) == "tit"}) == 1
