@@ -25,16 +25,19 @@ def show_json(document: Any) -> None:
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Where a terminal is too narrow, each row's last cell goes on lines of its own."""
-    rows, width = list(rows), terminal_width()
-    lines = aligned(header, rows)
-    if width and len(lines[1]) > width:
-        title, rule, *starts = aligned(header[:-1], [row[:-1] for row in rows])
-        lines = [title, rule]
-        for start, row in zip(starts, rows, strict=True):
-            rest = textwrap.wrap(printable(row[-1]), max(1, width - 4), break_on_hyphens=False)
-            lines += [start, *(f"    {line}" for line in rest)]
-    print("\n".join(lines))
+    """The cells that a terminal has no room for go on lines of their own, below their row."""
+    rows, width, kept = list(rows), terminal_width() or sys.maxsize, len(header)
+    while True:
+        title, rule, *starts = aligned(header[:kept], [row[:kept] for row in rows])
+        if len(rule) <= width or kept == 1:
+            break
+        kept -= 1
+    print(title, rule, sep="\n")
+    for start, row in zip(starts, rows, strict=True):
+        print(start)
+        for cell in row[kept:]:
+            for line in textwrap.wrap(printable(cell), max(1, width - 4), break_on_hyphens=False):
+                print(f"    {line}")
 
 
 def terminal_width() -> int | None:
