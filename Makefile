@@ -9,7 +9,7 @@ run: .venv/.run
 	@$(BIN)/dialtui --preset quickstart --launch
 
 test: .venv/.dev
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n 2 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

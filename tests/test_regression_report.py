@@ -192,7 +192,7 @@ def test_mixed_modes_have_tables_of_their_own():
     accuracy, _, difference, _ = grids(report, brief=True)
     assert accuracy.rows == [["DIAL", "70.00", "1"]]
     assert difference.rows == [["NP random", *["+1.000"] * 4, "1"]]
-    assert "Δ is the change from NP, paired by seed, ± its 95% interval." in notes(report)
+    assert "Δ is the change from NP, paired by seed." in notes(report)
     first, second, *_ = csv.DictReader(io.StringIO(render(report, "csv")))
     assert [(r["shots"], r["set"]) for r in (first, second)] == [("1", ""), ("", "in-task")]
     assert {chart.unit for chart in charts(report)} == {"%", ""}

@@ -82,6 +82,7 @@ def record(plan, row, column="easy"):
 
 
 def test_means_deviations_and_the_paired_interval(finished):
+    assert "paired by seed, ± its 95% interval." in render(make_report(finished), "text")
     dial = record(finished, "DIAL")
     assert (dial["mean"], dial["std"], dial["seeds"], dial["published"]) == (52, 11, 3, 61.82)
     assert (dial["baseline"], dial["difference"]) == ("ProtoNet", 2)
