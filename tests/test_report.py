@@ -22,6 +22,7 @@ from dialtui.report.formats import render, text
 from dialtui.report.formats.json import records
 from dialtui.report.grids import grids
 from dialtui.report.notes import notes
+from dialtui.report.protocol import Protocol
 from dialtui.report.results import make_report
 from dialtui.runs import history
 from dialtui.runs.folder import Status
@@ -253,3 +254,9 @@ def test_a_name_is_never_taken_for_the_start_of_another_id(finished, paper):
     ended = dialtui("rm", name)
     assert ended.returncode == 2 and "could be" in ended.stderr
     assert all(run.result_path.exists() for run in finished.runs)
+
+
+def test_fixing_a_swept_noise_ratio_is_no_change_of_protocol():
+    fixed = load_preset("plus-ablation").set("noise.ratio", 0.5).set("seed", 0)
+    assert Protocol(fixed).changes({"part": "whole"}) == {}
+    assert "noise" in Protocol(fixed.set("noise.kind", "pair")).changes({"part": "whole"})

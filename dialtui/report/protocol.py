@@ -38,7 +38,8 @@ class Protocol:
         spec, original = self._experiment.cell(labels).spec, self._original
         actual = flatten(spec.model_dump())
         # Any value of an axis that the preset sweeps is within its protocol.
-        place = {axis: actual.get(axis, labels.get(axis)) for axis in original.axes}
+        banded = flatten(actual["noise"][0], "noise.") if actual["noise"] else {}
+        place = {axis: (actual | banded).get(axis, labels.get(axis)) for axis in original.axes}
         for axis, groups in original.groups.items():
             place[axis] = labels[axis] if labels.get(axis) in groups else next(iter(groups))
         place = {axis: original.values(axis)[0] if v is None else v for axis, v in place.items()}
