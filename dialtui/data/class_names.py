@@ -43,6 +43,5 @@ def respellings(classes: Iterable[str]) -> list[str]:
     for name in dict.fromkeys(classes):
         spellings.setdefault(loose(name), []).append(repr(name))
     groups = [" and ".join(names) for names in spellings.values() if len(names) > 1]
-    return [f"These count as different classes; merge any that are one: {some_of(groups)}."] * bool(
-        groups
-    )
+    note = f"These count as different classes; merge any that are one: {some_of(groups)}."
+    return [note] if groups else []

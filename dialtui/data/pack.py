@@ -70,9 +70,8 @@ class Pack:
     @property
     def notes(self) -> list[str]:
         found = [f"{entry['path']} ({entry['reason']})" for entry in self.skipped]
-        return [f"Skipped {counted(len(found), 'unusable file')}: {some_of(found, 10)}."] * bool(
-            found
-        )
+        note = f"Skipped {counted(len(found), 'unusable file')}: {some_of(found, 10)}."
+        return [note] if found else []
 
     def turned(self, turns: int) -> Self:
         """A view, which copies no pixels."""
