@@ -71,6 +71,10 @@ def load_tested(run: Run, state: Tensors) -> None:
         tensor.data.copy_(best[name])
 
 
+def load_tested_method(run: Run, method: nn.Module) -> None:
+    load_tested(run, without_optimisers(method, method.state_dict(keep_vars=True)))
+
+
 def load_whole(run: Run, method: nn.Module, state: Tensors) -> None:
     try:
         method.load_state_dict(state)

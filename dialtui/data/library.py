@@ -32,6 +32,7 @@ class Library:
         self._progress = progress
         self._datasets: dict[tuple[str, int | None], Dataset] = {}
         self._split = functools.cache(usable_split)
+        self._are_apart = functools.cache(_share_no_class)
         self._last_noisy: _Noisy | None = None
         self._weights = functools.cache(local_weights)
         self._series = functools.cache(read_series)
@@ -50,8 +51,7 @@ class Library:
             return dataset
         with blaming("data.test"):
             evaluated = self.dataset(spec.data.test, dataset.pack.side)
-        own, others = ({loose(c.name) for c in d.labelled} for d in (dataset, evaluated))
-        return dataset.undivided if own.isdisjoint(others) else dataset
+        return dataset.undivided if self._are_apart(dataset, evaluated) else dataset
 
     def train(self, spec: RunSpec) -> Split:
         """The training classes, before noise."""
@@ -151,6 +151,12 @@ def local_weights(backbone: str) -> str | None:
             with (folder / name).open("rb") as file:
                 digests.append(hashlib.file_digest(file, "sha256").hexdigest())
     return "".join(digests)
+
+
+def _share_no_class(first: Dataset, second: Dataset) -> bool:
+    return {loose(c.name) for c in first.labelled}.isdisjoint(
+        loose(c.name) for c in second.labelled
+    )
 
 
 def _auxiliary(parts: list[tuple[Dataset, str | None]], ways: int) -> Images:

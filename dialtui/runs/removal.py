@@ -21,9 +21,9 @@ def removal_of(prefix: str) -> Removal:
     stored = {run.id: run for run in found.runs if run.path.exists()}
     # Resuming one run records an experiment of that run's name, which is no claim on it.
     claims = {
-        id: runs
-        for id, name, _, runs, _ in history.launches()
-        if id != found.id and {name} != runs and not runs.isdisjoint(stored)
+        other.id: other.runs
+        for other in history.launches()
+        if other.id != found.id and {other.name} != other.runs and not other.runs.isdisjoint(stored)
     }
     shared = set().union(*claims.values())
     own = [run for id, run in stored.items() if id not in shared]
@@ -35,7 +35,8 @@ def carry_out(removal: Removal) -> None:
     """An experiment goes with the last of its runs."""
     control.remove(removal.runs)
     deleted = {run.id for run in removal.runs}
-    for id, _, _, runs, _ in list(history.launches()):
+    for launch in list(history.launches()):
+        runs = launch.runs
         is_empty = runs & deleted and not any(Run(run).spec_path.exists() for run in runs)
-        if is_empty or id == removal.experiment:
-            history.forget(id)
+        if is_empty or launch.id == removal.experiment:
+            history.forget(launch.id)

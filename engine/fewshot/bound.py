@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from dialtui.data.library import Library
-from dialtui.engine.checkpoint import load_tested, without_optimisers
+from dialtui.engine.checkpoint import load_tested_method
 from dialtui.engine.contract import BLOCK_STEPS, Block
 from dialtui.engine.fewshot.cleansing import Cleansing
 from dialtui.engine.fewshot.episodic import Episodic
@@ -29,7 +29,7 @@ def measure(run: Run) -> dict[str, Any]:
     method = mode.build()
     assert isinstance(method, Episodic)
     initial = _weights(method)
-    load_tested(run, without_optimisers(method, method.state_dict(keep_vars=True)))
+    load_tested_method(run, method)
     return {
         "risks": _risks(method, device),
         "squared_shift": (_weights(method) - initial).square().sum().item(),

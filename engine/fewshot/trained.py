@@ -9,7 +9,7 @@ from dialtui.data.inputs import Inputs
 from dialtui.data.library import local_weights
 from dialtui.data.noise.training_set import TrainingSet
 from dialtui.data.pack import Pack, PackedClass
-from dialtui.engine.checkpoint import load_tested, without_optimisers
+from dialtui.engine.checkpoint import load_tested_method
 from dialtui.engine.contract import Method
 from dialtui.engine.fewshot.fomaml import SupportNorm
 from dialtui.engine.fewshot.mode import FewShot
@@ -25,7 +25,7 @@ def trained_method(run: Run, hardware: Hardware) -> Method:
     if weights := local_weights(spec.method.backbone):
         request.check_inputs({"weights": weights})
     method = FewShot(spec, _blank_inputs(spec), hardware).build()
-    load_tested(run, without_optimisers(method, method.state_dict(keep_vars=True)))
+    load_tested_method(run, method)
     return method
 
 

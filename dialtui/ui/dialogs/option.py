@@ -19,10 +19,12 @@ def matching(options: list[Option], text: str) -> list[Option]:
     words = _bare(text).split()
 
     def holds(*parts: str) -> bool:
-        return all(word in _bare(" ".join(parts)) for word in words)
+        whole = _bare(" ".join(parts))
+        return all(word in whole for word in words)
 
     def is_exact(label: str) -> bool:
-        return words in (_bare(label).split(), [_bare(label).rpartition(".")[2]])
+        bare = _bare(label)
+        return words in (bare.split(), [bare.rpartition(".")[2]])
 
     found = [option for option in options if holds(option.label, option.note, option.detail)]
     return sorted(found, key=lambda option: (not is_exact(option.label), not holds(option.label)))

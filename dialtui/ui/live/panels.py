@@ -35,16 +35,16 @@ class Panel:
     draw: Drawing
     waiting: str  # what it says until it has something to draw
     # The start of the name of a series whose presence means that this panel will fill.
-    # Without that series, an empty panel gives its room away. With None it never does.
-    expected_with: str | None
+    # Without that series, an empty panel gives its room away.
+    expected_with: str | None = None
     unless: str = ""  # a series that means that it will not, all the same
     painter: Painter = paint
+    always_shown: bool = False
 
     def is_expected(self, view: RunView) -> bool:
         if (start := self.expected_with) is None:
-            return True
-        has_sign = bool(start) and any(name.startswith(start) for name in view.curves)
-        return has_sign and self.unless not in view.curves
+            return self.always_shown
+        return self.unless not in view.curves and any(n.startswith(start) for n in view.curves)
 
 
 def _curves(*lines: Line, can_diverge: bool = False) -> Drawing:
@@ -101,13 +101,8 @@ def _beside_limit(where: str) -> list[Line]:
 
 
 PANELS = (
-    Panel(
-        "Losses",
-        _losses,
-        "No training step yet.",
-        expected_with=None,
-    ),
-    Panel("The method's own series", _others, "No value yet.", expected_with=""),
+    Panel("Losses", _losses, "No training step yet.", always_shown=True),
+    Panel("The method's own series", _others, "No value yet."),
     Panel(
         "Pacing",
         _curves(
