@@ -37,14 +37,19 @@ def test_protonet_is_a_softmax_over_squared_distances():
 
 def test_the_first_layer_is_the_same_function_on_several_threads():
     layer, batch = Conv(3, 8), images(4).permute(0, 3, 1, 2) / 255
-    direction, results = torch.randn(4, 8, 28, 28), []
-    for threads in (2, 1):
-        torch.set_num_threads(threads)
-        with torch.autocast("cpu"):
-            output = layer(batch)
-        results.append((output, *torch.autograd.grad((output * direction).sum(), layer.weight)))
-    assert results[0][0].grad_fn.name() != results[1][0].grad_fn.name()
-    torch.testing.assert_close(*results, atol=1e-2, rtol=2e-2)
+    torch.set_num_threads(2)
+    with torch.autocast("cpu"):
+        ours = layer(batch)
+    torch.set_num_threads(1)
+    assert "Convolution" not in ours.grad_fn.name()
+    # Not torch's bfloat16 convolution: a CPU that emulates it rounds the gradient at each image.
+    exact = F.conv2d(batch.bfloat16().double(), layer.weight.bfloat16().double(), padding=1)
+    direction = torch.randn(4, 8, 28, 28).bfloat16()
+    results = [
+        (output.float(), *torch.autograd.grad((output * direction).sum(), layer.weight))
+        for output in (ours, exact)
+    ]
+    torch.testing.assert_close(*results, atol=1e-2, rtol=1e-2)
 
 
 def test_groups_share_one_batchnorm_pass():
