@@ -1,34 +1,29 @@
-"""The user's decisions on an audit's suspects, which are saved as they are made."""
+"""The review of an audit's suspects, and the corrected manifest that comes of it."""
 
-import hashlib
-import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 from dialtui.data.forms.manifest import manifest_text
 from dialtui.errors import InputError
-from dialtui.home import home
 from dialtui.models.audit import Audit
 from dialtui.models.collection import Entry
+from dialtui.models.decisions import Decisions
 from dialtui.models.outputs import check_output, write_output
 from dialtui.phrases import tallied
-from dialtui.stored import changing_record, read_record
 
 LEFT_OUT = ""  # in the place of a label
 
 
 class Review:
-    """A decision belongs to a path and its given label, so it outlasts a change of model."""
-
     def __init__(self, audit: Audit) -> None:
-        self.audit, data = audit, audit.collection
-        key = hashlib.sha256(os.fsencode(data.name)).hexdigest()[:16]
-        self._path = home() / "reviews" / f"{key}.json"
-        self._rows = {(path, data.label_of(row)): row for row, path in enumerate(data.paths)}
-        self.decisions: dict[int, str] = {}  # an image's row, and the label that it is to have
+        self.audit, self._stored = audit, Decisions(audit.collection)
+        self.decide, self.undo = self._stored.add, self._stored.undo
         self._exported: tuple[Path, dict[int, str]] | None = None
-        self._replay(read_record(self._path).get("history", []))
+
+    @property
+    def decisions(self) -> dict[int, str]:
+        return self._stored.labels
 
     def verdict(self, row: int) -> str:
         if (label := self.decisions[row]) == LEFT_OUT:
@@ -48,23 +43,6 @@ class Review:
                 f"Review: {tallied(self.tally)}. The corrected labels are in {self._exported[0]}."
             )
         return f"Review: {tallied(self.tally)}. To export that, review again and press s."
-
-    def decide(self, row: int, label: str) -> None:
-        data = self.audit.collection
-        with changing_record(self._path) as record:
-            record.setdefault("history", []).append([data.paths[row], data.label_of(row), label])
-        self._replay(record["history"])
-
-    def undo(self) -> int | None:
-        """The row whose decision was taken back."""
-        with changing_record(self._path) as record:
-            history = record.setdefault("history", [])
-            rows = [self._rows.get((path, given)) for path, given, _ in history]
-            last = max((n for n, row in enumerate(rows) if row is not None), default=None)
-            if last is not None:
-                del history[last]
-        self._replay(history)
-        return None if last is None else rows[last]
 
     def export(self, path: Path) -> None:
         """A manifest of every image. One without a decision keeps its label."""
@@ -95,7 +73,3 @@ class Review:
                 listed.add(file)
         # Outlier noise may have taken a held-out image, and a manifest gives each file one label.
         yield from (entry for entry in data.held_out if entry[0] not in listed)
-
-    def _replay(self, history: list[list[str]]) -> None:
-        rows = ((self._rows.get((path, given)), label) for path, given, label in history)
-        self.decisions = {row: label for row, label in rows if row is not None}

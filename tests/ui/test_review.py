@@ -1,6 +1,7 @@
 """Reviewing an audit, and the corrected manifest that comes of it."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -101,3 +102,37 @@ def test_a_new_label_lies_in_one_split(tmp_path):
     review.export(tmp_path / "corrected.csv")
     data = opened(tmp_path / "corrected.csv")
     assert len({split for row, split in enumerate(data.splits) if data.label_of(row) == "tit"}) == 1
+
+
+def test_decisions_follow_a_folder_there_and_back(tmp_path):
+    first, second = write_dataset(tmp_path / "first"), tmp_path / "second"
+    review = review_of(first)
+    for row, label in enumerate(["tit", LEFT_OUT, "wren"]):
+        review.decide(row, label)
+    review = review_of(first.rename(second))
+    assert review.decisions == {0: "tit", 1: LEFT_OUT, 2: "wren"}
+    assert review.undo() == 2
+    review.decide(0, "crow")
+    assert review_of(second.rename(first)).decisions == {0: "crow", 1: LEFT_OUT}
+
+
+def test_a_decision_follows_a_file_within_its_class(tmp_path):
+    for name in ("crow", "wren"):
+        write_class(tmp_path / "data" / name, 2)
+    review_of(tmp_path / "data").decide(0, "tit")
+    os.renames(tmp_path / "data/crow/0.png", tmp_path / "data/crow/spring/0.png")
+    review = review_of(tmp_path / "data")
+    decided = {review.audit.collection.paths[row]: new for row, new in review.decisions.items()}
+    assert decided == {str(tmp_path / "data/crow/spring/0.png"): "tit"}
+
+
+def test_neither_a_copy_nor_a_namesake_takes_a_decision(tmp_path, dialtui_home):
+    data, away = write_dataset(tmp_path / "data"), tmp_path / "away"
+    review_of(data).decide(0, "tit")
+    (dialtui_home / "reviews" / "damaged.json").write_text("{")
+    copy = review_of(shutil.copytree(data, tmp_path / "copy"))
+    assert copy.decisions == {}
+    data.rename(away)
+    picture("another", 99).save(copy.audit.collection.paths[0])
+    assert review_of(tmp_path / "copy").decisions == {}
+    assert review_of(away).decisions == {0: "tit"}
