@@ -210,10 +210,11 @@ def refuse_newer(runs: list[Run]) -> None:
             continue
 
 
-def stored_runs() -> list[Run]:
+def stored_runs(prefix: str = "") -> list[Run]:
     """Oldest first."""
     launched = {}
-    for path in runs_folder().glob("*/spec.json"):
-        with suppress(FileNotFoundError):  # deleted meanwhile
-            launched[path.parent.name] = path.stat().st_mtime_ns
+    for folder in runs_folder().glob("*"):
+        if folder.name.startswith(prefix):
+            with suppress(OSError):  # deleted meanwhile, or not a run
+                launched[folder.name] = (folder / "spec.json").stat().st_mtime_ns
     return [Run(id) for id in sorted(launched, key=launched.__getitem__)]

@@ -66,7 +66,7 @@ def find(prefix: str) -> Plan:
 
 def locate(prefix: str) -> Plan | Run:
     experiments = [p.stem for p in _experiment_paths() if p.stem.startswith(prefix)]
-    runs = {run.id: run for run in stored_runs() if run.id.startswith(prefix)}
+    runs = {run.id: run for run in stored_runs(prefix)}
     # A name may look like the start of an id. A whole id is also the name of that run's resume.
     if prefix not in (*experiments, *runs):
         named = (launch.id for launch in launches() if launch.name == prefix)

@@ -190,7 +190,9 @@ class Workbench(App[None], inherit_bindings=False):
     async def action_experiments(self) -> None:
         from dialtui.ui.dialogs.chooser import Chooser
 
-        options = list(experiment_options(self._open_experiment))
+        if (ledger := self.model.ledger).records is None:
+            await in_background(ledger.survey)
+        options = list(experiment_options(ledger.done(), self._open_experiment))
         await self.push_screen(Chooser("Experiments", options))
 
     async def action_palette(self) -> None:

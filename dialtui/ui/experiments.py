@@ -5,7 +5,6 @@ from functools import partial
 from itertools import islice
 
 from dialtui.phrases import counted
-from dialtui.runs.folder import stored_runs
 from dialtui.runs.history import experiments_folder, launches
 from dialtui.ui.dialogs.option import Option
 
@@ -20,9 +19,8 @@ def last_launch() -> int | None:
         return None
 
 
-def experiment_options(open_by_id: Callable[[str], object]) -> Iterator[Option]:
+def experiment_options(done: set[str], open_by_id: Callable[[str], object]) -> Iterator[Option]:
     """The latest first."""
-    done = {run.id for run in stored_runs() if run.result_path.exists()}
     for launch in islice(launches(), MOST_LISTED):
         runs = f"{len(launch.runs & done):,} of {counted(len(launch.runs), 'run')} done"
         sweeps = f"Sweeps {', '.join(launch.axes)}" * bool(launch.axes)

@@ -139,6 +139,14 @@ async def test_an_attached_experiment_stays_until_another_is_chosen(workbench, p
         await user.sees("DIAL · later")
 
 
+async def test_the_list_of_experiments_counts_finished_runs(workbench, quickstart, recorded):
+    plan = recorded(quickstart.sweep("seed", [0, 1, 2]))
+    plan.runs[1].result_path.write_text("{}")
+    async with workbench(quickstart) as user:
+        await user.press("e")
+        await user.sees("1 of 3 runs done", "Sweeps seed")
+
+
 async def test_series_of_a_plugin_are_drawn(workbench, plan, write):
     write(plan.runs[0], {"loss/total": 1.25, "loss/reverse": 0.75, "[b]mine": 0.5})
     async with workbench(attach=plan) as user:

@@ -17,6 +17,9 @@ class Ledger:
         self.revision = 0  # rises when a run comes, goes or changes its state
         self.requests = 0  # raise it to have a survey made soon
 
+    def done(self) -> set[str]:
+        return {id for id, state in _states(self.records or {}).items() if state == "done"}
+
     def survey(self) -> None:
         """For a background thread. Readers see the old records or the new, never a mixture."""
         known, records = self.records or {}, {}
