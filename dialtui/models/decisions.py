@@ -57,7 +57,7 @@ class Decisions:
         for path, given in self._rows:
             namesakes[os.path.basename(path), given].append(path)
         for source in sorted(self._path.parent.glob("*.json")):
-            with suppress(InputError):  # another dataset's damaged record is no matter here
+            with suppress(InputError, OSError):  # another dataset's record may be damaged
                 record = read_record(source)
                 if moves := dict(_moves(record, namesakes)):
                     self._take_over(source, record, moves)
