@@ -1,94 +1,65 @@
-"""The stored decisions on a dataset's labels, which follow its files when they move."""
+"""The user's decisions on labels. One history serves all datasets, so theirs may move."""
 
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
-from typing import Any
 
-from dialtui.errors import InputError
 from dialtui.home import home
 from dialtui.models.collection import Collection
 from dialtui.stored import changing_record, read_record
 
-Record = dict[str, Any]  # "history": [path, given label, new label]; "digests": of those paths
-Moves = dict[tuple[str, str], str]  # an old path and its given label, to the new path
+_BYTES_READ = 1 << 16  # which, with its size, tell a photo from its namesakes
+
+Decision = list[str]  # an image's name in its dataset, its given label, its stamp, the new label
 
 
 class Decisions:
-    """One belongs to a file and its given label, so it outlasts a change of model."""
-
     def __init__(self, data: Collection) -> None:
-        key = hashlib.sha256(os.fsencode(data.name)).hexdigest()[:16]
-        self._data, self._path = data, home() / "reviews" / f"{key}.json"
-        self._rows = {(path, data.label_of(row)): row for row, path in enumerate(data.paths)}
+        self._data, self._path = data, home() / "reviews.json"
+        self._names = data.images.names()
+        self._namesakes: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+        for row, name in enumerate(self._names):
+            self._namesakes[name, data.label_of(row)].append(row)
+        self._stamps: dict[int, str] = {}
         self.labels: dict[int, str] = {}  # an image's row, and the label that it is to have
-        self._follow_moves()
-        self._replay(read_record(self._path))
+        self._replay(read_record(self._path).get("history", []))
 
     def add(self, row: int, label: str) -> None:
-        path = self._data.paths[row]
+        decision = [self._names[row], self._data.label_of(row), self._stamp(row), label]
         with changing_record(self._path) as record:
-            record.setdefault("history", []).append([path, self._data.label_of(row), label])
-            if self._data.files[row] and (digest := _digest(path)):
-                record.setdefault("digests", {})[path] = digest
-        self._replay(record)
+            record.setdefault("history", []).append(decision)
+        self._replay(record["history"])
 
     def undo(self) -> int | None:
         """The row whose decision was taken back."""
         with changing_record(self._path) as record:
             history = record.setdefault("history", [])
-            rows = [self._rows.get((path, given)) for path, given, _ in history]
+            rows = [self._row_of(decision) for decision in history]
             last = max((n for n, row in enumerate(rows) if row is not None), default=None)
             if last is not None:
                 del history[last]
-        self._replay(record)
+        self._replay(history)
         return None if last is None else rows[last]
 
-    def _replay(self, record: Record) -> None:
-        history = record.get("history", [])
-        rows = ((self._rows.get((path, given)), label) for path, given, label in history)
+    def _replay(self, history: list[Decision]) -> None:
+        rows = ((self._row_of(decision), decision[-1]) for decision in history)
         self.labels = {row: label for row, label in rows if row is not None}
 
-    def _follow_moves(self) -> None:
-        namesakes = defaultdict(list)
-        for path, given in self._rows:
-            namesakes[os.path.basename(path), given].append(path)
-        for source in sorted(self._path.parent.glob("*.json")):
-            with suppress(InputError, OSError):  # another dataset's record may be damaged
-                record = read_record(source)
-                if moves := dict(_moves(record, namesakes)):
-                    self._take_over(source, record, moves)
+    def _row_of(self, decision: Decision) -> int | None:
+        name, given, stamp, _ = decision
+        for row in self._namesakes.get((name, given), ()):
+            with suppress(OSError):
+                if self._stamp(row) == stamp:
+                    return row
+        return None
 
-    def _take_over(self, source: Path, record: Record, moves: Moves) -> None:
-        """They are stored here before they leave there, so that a kill loses none."""
-        with changing_record(self._path) as own:
-            # First in the history, so that a decision made at the new place stands.
-            own.setdefault("history", [])[:0] = [
-                [moves[path, given], given, label]
-                for path, given, label in record["history"]
-                if (path, given) in moves
-            ]
-            digests = {new: record["digests"][old] for (old, _), new in moves.items()}
-            own.setdefault("digests", {}).update(digests)
-        with changing_record(source) as left:
-            left["history"] = [entry for entry in left["history"] if tuple(entry[:2]) not in moves]
-
-
-def _moves(
-    record: Record, namesakes: dict[tuple[str, str], list[str]]
-) -> Iterator[tuple[tuple[str, str], str]]:
-    """A file has moved if it is gone, and one here has its name, its label and its bytes."""
-    for old, given in {(path, given) for path, given, _ in record.get("history", [])}:
-        candidates = namesakes.get((os.path.basename(old), given))
-        digest = record.get("digests", {}).get(old)
-        if candidates and digest and not os.path.exists(old):
-            yield from (((old, given), new) for new in candidates if _digest(new) == digest)
-
-
-def _digest(path: str) -> str | None:
-    with suppress(OSError), open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
-    return None
+    def _stamp(self, row: int) -> str:
+        """Of the file, since the pixels that a model is shown depend on the model."""
+        if row not in self._stamps:
+            content = os.fsencode(self._data.name)
+            if file := self._data.files[row]:
+                with file.open("rb") as opened:
+                    content = b"%d %b" % (file.stat().st_size, opened.read(_BYTES_READ))
+            self._stamps[row] = hashlib.sha256(content).hexdigest()[:16]
+        return self._stamps[row]

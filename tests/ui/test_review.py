@@ -116,23 +116,40 @@ def test_decisions_follow_a_folder_there_and_back(tmp_path):
     assert review_of(second.rename(first)).decisions == {0: "crow", 1: LEFT_OUT}
 
 
-def test_a_decision_follows_a_file_within_its_class(tmp_path):
+def decided(path):
+    review = review_of(path)
+    names = review.audit.collection.images.names()
+    return {names[row]: label for row, label in review.decisions.items()}
+
+
+@pytest.fixture
+def birds(tmp_path):
     for name in ("crow", "wren"):
-        write_class(tmp_path / "data" / name, 2)
-    review_of(tmp_path / "data").decide(0, "tit")
-    os.renames(tmp_path / "data/crow/0.png", tmp_path / "data/crow/spring/0.png")
-    review = review_of(tmp_path / "data")
-    decided = {review.audit.collection.paths[row]: new for row, new in review.decisions.items()}
-    assert decided == {str(tmp_path / "data/crow/spring/0.png"): "tit"}
+        write_class(tmp_path / "birds" / name, 2)
+    return tmp_path / "birds"
 
 
-def test_neither_a_copy_nor_a_namesake_takes_a_decision(tmp_path, dialtui_home):
-    data, away = write_dataset(tmp_path / "data"), tmp_path / "away"
-    review_of(data).decide(0, "tit")
-    (dialtui_home / "reviews" / "damaged.json").write_text("{")
-    copy = review_of(shutil.copytree(data, tmp_path / "copy"))
-    assert copy.decisions == {}
-    data.rename(away)
-    picture("another", 99).save(copy.audit.collection.paths[0])
-    assert review_of(tmp_path / "copy").decisions == {}
-    assert review_of(away).decisions == {0: "tit"}
+def test_a_copy_an_archive_and_a_link_share_the_decisions(birds, tmp_path):
+    review_of(birds).decide(0, "tit")
+    copy = shutil.copytree(birds, tmp_path / "copy")
+    archive = shutil.make_archive(tmp_path / "packed", "zip", birds)
+    birds.symlink_to(birds.rename(tmp_path / "moved"))
+    assert [decided(path) for path in (copy, archive, birds)] == [{"crow/0.png": "tit"}] * 3
+
+
+def test_a_duplicate_has_a_decision_of_its_own(birds):
+    shutil.copy(birds / "crow/0.png", birds / "crow/2.png")
+    review = review_of(birds)
+    review.decide(0, "wren")
+    review.decide(2, LEFT_OUT)
+    assert decided(birds) == {"crow/0.png": "wren", "crow/2.png": LEFT_OUT}
+    (birds / "crow/2.png").unlink()
+    assert decided(birds) == {"crow/0.png": "wren"}
+
+
+def test_another_image_of_the_same_name_has_no_part_in_a_decision(birds, tmp_path):
+    review_of(birds).decide(0, LEFT_OUT)
+    earlier = shutil.copytree(birds, tmp_path / "earlier")
+    (birds / "crow/1.png").rename(birds / "crow/0.png")
+    assert (decided(birds), review_of(birds).undo()) == ({}, None)
+    assert decided(earlier) == {"crow/0.png": LEFT_OUT}
